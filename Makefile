@@ -1,0 +1,52 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+CODE := annotator judges stores exports codebooks
+
+.PHONY: demo test lint bench install dev linked clean
+
+demo: install
+	@$(BIN)/python -m adjudica demo
+
+test: lint
+	$(BIN)/python -m pytest -n 2 --dist worksteal
+
+lint: dev
+	$(BIN)/python -m ruff check .
+	$(BIN)/python -m ruff format --check .
+	$(BIN)/python -m mypy
+	$(BIN)/lint-imports
+
+bench: dev
+	@for benchmark in tests/benchmarks/bench_*.py; do PYTHONPATH=tests $(BIN)/python $$benchmark || exit 1; done
+
+install: $(VENV)/base.stamp
+	@$(MAKE) --no-print-directory linked
+
+dev: $(VENV)/dev.stamp
+	@$(MAKE) --no-print-directory linked
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Adjudica needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
+
+$(VENV)/base.stamp: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into $(VENV); the first time takes a minute or two."
+	@$(PIP) setuptools -e . --config-settings editable_mode=strict
+	@touch $@
+
+$(VENV)/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) -e '.[dev,local]' --config-settings editable_mode=strict
+	@touch $@ $(VENV)/base.stamp
+
+# A strict editable install links file by file, so it is redone whenever a file comes or goes.
+linked:
+	@find $(CODE) -type f -not -name '*.pyc' | sort > $(VENV)/files.now
+	@{ test -d build && cmp -s $(VENV)/files.now $(VENV)/files.linked; } || { \
+		rm -rf adjudica.egg-info && \
+		$(PIP) --no-deps --no-build-isolation -e . --config-settings editable_mode=strict && \
+		cp $(VENV)/files.now $(VENV)/files.linked; }
+
+clean:
+	rm -rf $(VENV) build adjudica.egg-info .mypy_cache .pytest_cache .ruff_cache .import_linter_cache .hypothesis

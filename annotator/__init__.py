@@ -1,0 +1,1 @@
+"""Adjudica: from a file of texts to a gold set, in a terminal."""

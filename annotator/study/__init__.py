@@ -1,0 +1,1 @@
+"""What a study can do. Commands and screens call these same functions."""

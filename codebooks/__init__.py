@@ -1,0 +1,1 @@
+"""The vocabulary: items, questions, labels and codebook files."""

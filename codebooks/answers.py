@@ -1,0 +1,37 @@
+"""How an answer ended. Only `ok` carries a value: missing is never a label."""
+
+from enum import StrEnum
+
+
+class LabelStatus(StrEnum):
+    OK = "ok"
+    UNSURE = "unsure"
+    """Can't tell: a judgement, which sends the item to the queue."""
+    SKIPPED = "skipped"
+    NONE = "none"
+    """Not answered, or no longer: undone, or holding only a note or flag."""
+
+
+class VerdictStatus(StrEnum):
+    OK = "ok"
+    REFUSED = "refused"
+    UNREADABLE = "unreadable"
+    FAILED = "failed"
+
+
+class RulingStatus(StrEnum):
+    OK = "ok"
+    EXCLUDED = "excluded"
+    NONE = "none"
+    """Undone or reopened."""
+
+
+class Basis(StrEnum):
+    """Why a gold label is what it is."""
+
+    RULING = "ruling"
+    UNANIMOUS = "unanimous"
+    CLOSE = "close"
+    SINGLE = "single"
+    MAJORITY = "majority"
+    BLOCK = "block"

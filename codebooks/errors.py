@@ -1,0 +1,31 @@
+"""The one root of every error that a user can act on."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AdjudicaError(Exception):
+    """Says what failed and where; `hint` says what to try."""
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message, hint)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message}\n{self.hint}" if self.hint else self.message
+
+
+class UsageError(AdjudicaError):
+    """The request itself is malformed, whatever the study holds."""
+
+
+def suggest(name: str, known: Iterable[str], plural: str) -> str:
+    """A hint for a name that is not among the known ones."""
+    names = list(known)
+    if close := get_close_matches(name, names, n=1):
+        return f"Did you mean {close[0]!r}?"
+    if not names:
+        return f"There are no {plural} yet."
+    more = f" and {len(names) - 20} more" if len(names) > 20 else ""
+    return f"The {plural} are: {', '.join(names[:20])}{more}."

@@ -1,0 +1,94 @@
+"""Reading codebook files, with mistakes named by line or key."""
+
+import codecs
+import tomllib
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from adjudica.codebooks.errors import AdjudicaError, suggest
+from adjudica.codebooks.model import Codebook, Label, Part, Question, Source
+
+_PARTS: dict[str, type[Part]] = {"questions": Question, "labels": Label, "sources": Source}
+
+
+class CodebookError(AdjudicaError):
+    """A codebook that cannot be used as it is written."""
+
+
+def builtin_codebooks() -> dict[str, str]:
+    """The text of each built-in codebook, by name."""
+    entries = sorted(files("adjudica.codebooks.builtin").iterdir(), key=lambda entry: entry.name)
+    return {e.name.removesuffix(".toml"): e.read_text("utf-8") for e in entries if e.name.endswith(".toml")}
+
+
+def find_codebook(name_or_path: str) -> str:
+    """The text of a codebook file, or else of the built-in codebook of that name."""
+    if Path(name_or_path).is_file():
+        return read_settings(Path(name_or_path))
+    builtin = builtin_codebooks()
+    if name_or_path not in builtin:
+        raise CodebookError(
+            f"{name_or_path!r} is neither a file nor a built-in codebook.",
+            suggest(name_or_path, builtin, "built-in codebooks"),
+        )
+    return builtin[name_or_path]
+
+
+def read_settings(path: Path) -> str:
+    """A file that people edit by hand, however their editor saved it."""
+    data = path.read_bytes()
+    try:
+        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise AdjudicaError(
+            f"{path.name}, line {line}: this is not UTF-8.", "Save the file as UTF-8."
+        ) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_codebook(text: str, name: str = "codebook.toml") -> Codebook:
+    try:
+        data = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise CodebookError(f"{name} is not valid TOML: {error}.") from None
+    try:
+        return Codebook.model_validate(data)
+    except ValidationError as error:
+        # A list whose only entry failed is also reported as too short, which would mislead.
+        faults = [fault for fault in error.errors() if fault["type"] != "too_short"] or error.errors()
+        raise CodebookError("\n".join(f"{name}: {_explain(fault, data)}" for fault in faults[:8])) from None
+
+
+def _explain(fault: ErrorDetails, data: dict[str, Any]) -> str:
+    path = fault["loc"]
+    if fault["type"] == "missing":
+        return f"{_place(path[:-1], data)}the key `{path[-1]}` is missing."
+    if fault["type"] == "extra_forbidden":
+        part = _PARTS.get(str(path[-3]), Codebook) if len(path) >= 3 else Codebook
+        known = [field.alias or key for key, field in part.model_fields.items()]
+        return f"{_place(path[:-1], data)}unknown key `{path[-1]}`. {suggest(str(path[-1]), known, 'keys')}"
+    message = fault["msg"].removeprefix("Value error, ").replace("a valid tuple", "a list")
+    return f"{_place(path, data)}{message[0].lower()}{message[1:]}{'' if message[-1] in '.?' else '.'}"
+
+
+def _place(path: Sequence[str | int], data: Any) -> str:
+    """("questions", 0, "kind") as "question 1 ('scam'), key `kind`: "."""
+    words: list[str] = []
+    for before, step in zip((None, *path), path, strict=False):
+        try:
+            data = data[step]
+        except (LookupError, TypeError):
+            break
+        if isinstance(step, str):
+            words.append(f"key `{step}`")
+        elif before in _PARTS:
+            named = f" ({data['id']!r})" if isinstance(data, dict) and "id" in data else ""
+            words[-1] = f"{str(before).removesuffix('s')} {step + 1}{named}"
+    return ", ".join(words) + ": " if words else ""

@@ -1,0 +1,136 @@
+"""What every kind of question can do. A value is an answer in its one stored spelling."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Literal, NamedTuple
+
+from adjudica.codebooks.answers import Basis
+
+Level = Literal["nominal", "ordinal", "interval", "set"]
+
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+
+
+class Settled(NamedTuple):
+    value: str
+    basis: Basis
+
+
+def as_number(text: str) -> float | None:
+    text = text.strip().replace("−", "-")
+    if not _NUMBER.fullmatch(text):
+        return None
+    number = float(text)
+    return number if math.isfinite(number) else None
+
+
+def spell_number(number: float) -> str:
+    return str(int(number)) if float(number).is_integer() and abs(number) < 1e15 else repr(float(number))
+
+
+def folded(text: str) -> str:
+    return " ".join(text.split()).casefold()
+
+
+def reaches(count: int, total: int, consensus: float) -> bool:
+    """Shares also count as rounded to two places, so that two of three reach 0.67."""
+    share = count / total
+    return share >= consensus or (consensus < 1 and round(share, 2) >= consensus)
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: ClassVar[str]
+    level: ClassVar[Level] = "nominal"
+    ordered: ClassVar[bool] = False
+    """Whether `position` means anything, and so whether rank correlations do."""
+    graded: ClassVar[bool] = False
+    """Whether a near miss counts as nearly right."""
+    sided: ClassVar[bool] = False
+    """Whether the answer names a side of a pair."""
+
+    labels: tuple[str, ...] = ()
+    low: float | None = None
+    high: float | None = None
+    tolerance: float | None = None
+
+    def problem(self) -> str | None:
+        """Why these settings make no question of this kind."""
+        if self.low is not None or self.high is not None:
+            return "only a number question has min and max"
+        if self.tolerance is not None and not self.graded:
+            return "only a scale or number question has a tolerance"
+        return None if len(self.labels) >= 2 else f"a {self.name} question needs at least two labels"
+
+    def expected(self) -> str:
+        """The possible answers, as the end of "The answer is ..."."""
+        return "one of: " + ", ".join(self.labels)
+
+    def parse(self, text: str) -> str | None:
+        """The value that the text spells, whatever its case or padding, or None."""
+        return self._label(text)
+
+    def show(self, value: str) -> str:
+        return value
+
+    def members(self, value: str) -> tuple[str, ...]:
+        """The declared labels that a value uses."""
+        return (value,)
+
+    def renamed(self, value: str, names: dict[str, str]) -> str:
+        return names.get(value, value)
+
+    def position(self, value: str) -> float:
+        """The value as a number, for ordered kinds."""
+        return float(self.labels.index(value))
+
+    def swap(self, value: str) -> str:
+        """The same judgement with the sides of the pair exchanged."""
+        return value
+
+    def agree(self, values: Sequence[str]) -> bool:
+        """Whether the values are near enough to need no moderator."""
+        return len(set(values)) == 1
+
+    def typical(self, values: Sequence[str]) -> str | None:
+        """What a judge is compared with where there is no ruling. None for a tie."""
+        return self._most_common(values)
+
+    def settle(self, values: Sequence[str], consensus: float = 1.0) -> Settled | None:
+        """The gold label that these labels give without a moderator, or None if they are disputed."""
+        if len(set(values)) == 1:
+            return Settled(values[0], Basis.SINGLE if len(values) == 1 else Basis.UNANIMOUS)
+        if self.agree(values) and (middle := self.typical(values)) is not None:
+            return Settled(middle, Basis.CLOSE)
+        leading = self._majority(values, consensus)
+        return None if leading is None else Settled(leading, Basis.MAJORITY)
+
+    def _majority(self, values: Sequence[str], consensus: float) -> str | None:
+        leading = self._most_common(values)
+        if leading is None or not reaches(values.count(leading), len(values), consensus):
+            return None
+        return leading
+
+    @staticmethod
+    def _most_common(values: Sequence[str]) -> str | None:
+        top = Counter(values).most_common(2)
+        return None if not top or (len(top) == 2 and top[0][1] == top[1][1]) else top[0][0]
+
+    def _label(self, text: str) -> str | None:
+        if (label := self._spellings.get(folded(text))) is not None:
+            return label
+        number = as_number(text)
+        return None if number is None else self._spellings.get(number)
+
+    @cached_property
+    def _spellings(self) -> dict[str | float, str]:
+        spellings: dict[str | float, str] = {folded(label): label for label in self.labels}
+        numbers = [as_number(label) for label in self.labels]
+        for number, label in zip(numbers, self.labels, strict=True):
+            if number is not None and numbers.count(number) == 1:
+                spellings[number] = label
+        return spellings

@@ -1,0 +1,7 @@
+from adjudica.codebooks.kinds.base import Kind
+
+
+class Choice(Kind):
+    """One of several labels, in no order."""
+
+    name = "choice"

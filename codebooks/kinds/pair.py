@@ -1,0 +1,18 @@
+from adjudica.codebooks.kinds.base import Kind
+
+
+class Pair(Kind):
+    """First better, tie, second better. Values are stored for the sides as imported."""
+
+    name = "pair"
+    level = "ordinal"
+    ordered = True
+    sided = True
+
+    def problem(self) -> str | None:
+        if len(self.labels) != 3:
+            return "a pair question has exactly three labels: first better, tie, second better"
+        return super().problem()
+
+    def swap(self, value: str) -> str:
+        return self.labels[2 - self.labels.index(value)]

@@ -1,0 +1,179 @@
+"""A codebook: questions, their labels, definitions, examples and sources."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
+from adjudica.codebooks.keys import assign_keys
+from adjudica.codebooks.kinds import KINDS
+from adjudica.codebooks.kinds.base import Kind, folded, spell_number
+
+
+def _spelled(value: object) -> object:
+    """TOML lets `labels = [1, 2]` and `id = true` through as other types than text."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return spell_number(value)
+    return value.strip() if isinstance(value, str) else value
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Name = Annotated[str, BeforeValidator(_spelled), Field(min_length=1)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(_listed)]
+Prose = Annotated[str, BeforeValidator(_spelled)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Label(Part):
+    id: Name
+    key: Name | None = None
+    definition: Prose = ""
+    examples: Names = ()
+    counterexamples: Names = ()
+    was: Names = ()
+    """Earlier ids, whose labels now belong to this one."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, value: object) -> object:
+        return {"id": value} if isinstance(value, str | int | float) else value
+
+    @field_validator("key")
+    @classmethod
+    def _one_character(cls, key: str | None) -> str | None:
+        if key is not None and not (len(key) == 1 and key.isprintable()):
+            raise ValueError("a key is one character")
+        return key
+
+
+class Source(Part):
+    """An authority's own description of the topic. With no text, it is only an address to load one from."""
+
+    id: Name
+    text: Prose = ""
+    url: Prose = ""
+    paraphrase: bool = False
+    retrieved: Prose = ""
+    sha256: Prose = ""
+
+
+class Question(Part):
+    id: Name
+    text: Name
+    kind_name: str = Field(alias="kind")
+    definition: Prose = ""
+    labels: tuple[Label, ...] = ()
+    sources: tuple[Source, ...] = ()
+    when: dict[str, Names] = Field(default_factory=dict)
+    min: float | None = None
+    max: float | None = None
+    tolerance: float | None = Field(default=None, ge=0)
+    consensus: float = Field(default=1.0, gt=0, le=1)
+    target: float | None = Field(default=None, gt=0, le=1)
+    was: Name | None = None
+    """An earlier id, whose labels now belong to this question."""
+
+    @field_validator("kind_name")
+    @classmethod
+    def _known_kind(cls, name: str) -> str:
+        if folded(name) not in KINDS:
+            raise ValueError(f"{name!r} is not a kind of question. {suggest(name, KINDS, 'kinds')}")
+        return folded(name)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        _refuse_twins("labels", (folded(label.id) for label in self.labels))
+        _refuse_twins("labels with the key", (label.key for label in self.labels if label.key))
+        _refuse_twins("labels that were", (old for label in self.labels for old in label.was))
+        _refuse_twins("sources", (source.id for source in self.sources))
+        if kept := set(self.renames) & set(self.kind.labels):
+            raise ValueError(f"{min(kept)!r} is both a label and what another label was")
+        if problem := self.kind.problem():
+            raise ValueError(problem)
+        return self
+
+    @cached_property
+    def kind(self) -> Kind:
+        labels = tuple(label.id for label in self.labels)
+        return KINDS[self.kind_name](labels, self.min, self.max, self.tolerance)
+
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        """The label that each key gives. Empty where the answer has to be typed."""
+        return assign_keys({label.id: label.key for label in self.labels})
+
+    @property
+    def renames(self) -> dict[str, str]:
+        return {old: label.id for label in self.labels for old in label.was}
+
+    def meaning(self) -> dict[str, Any]:
+        """All that can change an answer: not ids of questions, keys, sources or thresholds."""
+        labels = [label.model_dump(mode="json", exclude={"key", "was"}) for label in self.labels]
+        when = sorted(sorted(answers) for answers in self.when.values())
+        fields = self.model_dump(include={"text", "kind_name", "definition", "min", "max"}, by_alias=True)
+        return {**fields, "labels": labels, "when": when}
+
+    @cached_property
+    def version(self) -> str:
+        return hashlib.sha256(json.dumps(self.meaning(), sort_keys=True).encode()).hexdigest()[:16]
+
+
+class Codebook(Part):
+    title: Prose = ""
+    role: Prose = ""
+    subject: Prose = ""
+    questions: tuple[Question, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        _refuse_twins("questions", (folded(question.id) for question in self.questions))
+        earlier: dict[str, Question] = {}
+        for question in self.questions:
+            for other, answers in question.when.items():
+                where = f"`when` of question {question.id!r}"
+                if other not in earlier:
+                    raise ValueError(f"{where} names {other!r}, which is not an earlier question")
+                if unknown := [answer for answer in answers if answer not in earlier[other].kind.labels]:
+                    raise ValueError(f"{where} names {unknown[0]!r}, which is not a label of {other!r}")
+            earlier[question.id] = question
+        return self
+
+    def question(self, name: str | None = None) -> Question:
+        """The named question; the name may be left out where there is only one."""
+        ids = [question.id for question in self.questions]
+        if name is None:
+            if len(ids) > 1:
+                raise UsageError("The codebook has several questions.", f"Add --question {' or '.join(ids)}.")
+            return self.questions[0]
+        for question in self.questions:
+            if folded(question.id) == folded(name):
+                return question
+        raise AdjudicaError(f"The codebook has no question {name!r}.", suggest(name, ids, "questions"))
+
+    def applies(self, question: Question, answers: Mapping[str, str | None]) -> bool:
+        """Whether the question is asked, given one rater's or judge's values by question id."""
+        for other, wanted in question.when.items():
+            parent, value = self.question(other), answers.get(other)
+            if value is None or not self.applies(parent, answers):
+                return False
+            if not set(wanted) & set(parent.kind.members(value)):
+                return False
+        return True
+
+
+def _refuse_twins(what: str, names: Iterable[str]) -> None:
+    if twins := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"there are two {what} {twins[0]!r}")

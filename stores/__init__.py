@@ -1,0 +1,1 @@
+"""The study's database, and readers for users' files."""
