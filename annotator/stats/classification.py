@@ -1,0 +1,75 @@
+"""Precision, recall and F1 of answers against a reference."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from adjudica.stats.arrays import Floats, Ints, Mask, defined_mean, ratio
+from adjudica.stats.cohen import NOTHING_PAIRED
+from adjudica.stats.draws import Draws
+from adjudica.stats.estimate import Estimate
+from adjudica.stats.means import share
+from adjudica.stats.resampling import INDEPENDENT, PRIOR_ITEMS, Design
+
+_NEVER_GIVEN = "the label was never given"
+_NEVER_RIGHT = "the label is never the right one"
+_NEVER_SEEN = "the label was never given and is never the right one"
+
+
+class LabelScores(NamedTuple):
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+
+
+class MeanScores(NamedTuple):
+    precision: Draws
+    recall: Draws
+    f1: Draws
+
+
+def accuracy(truth: Ints, answers: Ints, design: Design = INDEPENDENT) -> Estimate:
+    return share(truth == answers, (truth >= 0) & (answers >= 0), design, NOTHING_PAIRED)
+
+
+def label_scores(truth: Ints, answers: Ints, has_label: Mask, design: Design = INDEPENDENT) -> LabelScores:
+    """`has_label` says which codes are, or hold, the label. Precision and recall count their own items."""
+    keep = (truth >= 0) & (answers >= 0)
+    if not keep.any():
+        return LabelScores(*[Estimate.undefined(NOTHING_PAIRED)] * 3)
+    right, given = has_label[truth], has_label[answers]
+    yes_or_no = [np.where(keep, side, -1) for side in (right, given)]
+    return LabelScores(
+        share(right, keep & given, design, _NEVER_GIVEN),
+        share(given, keep & right, design, _NEVER_RIGHT),
+        mean_scores(yes_or_no[0], yes_or_no[1], [np.array([False, True])], design).f1.estimate(),
+    )
+
+
+def mean_scores(
+    truth: Ints, answers: Ints, labels: Sequence[Mask], design: Design = INDEPENDENT
+) -> MeanScores:
+    """Unweighted means over the labels, each leaving out the labels for which it is undefined."""
+    keep = (truth >= 0) & (answers >= 0)
+    if not keep.any():
+        return MeanScores(*[Draws.undefined(NOTHING_PAIRED)] * 3)
+    sample = design.sample(keep, truth[keep].astype(np.int64) * len(labels[0]) + answers[keep])
+    right, given = truth[sample.rows], answers[sample.rows]
+    tables = []
+    for index, has_label in enumerate(labels):
+        cells = np.append(2 * has_label[right] + has_label[given], np.arange(4))
+        smoothed = sample.smoothed(4, PRIOR_ITEMS / len(labels) ** 0.5, stream=index)
+        tables.append(smoothed.totals(None, cells, 4))
+    _, false_alarms, misses, hits = np.stack(tables).T
+
+    def averaged(scores: Floats, reason: str) -> Draws:
+        return sample.draws(
+            defined_mean(np.where(np.isnan(scores[0]), np.nan, scores), axis=1), reason, low=0
+        )
+
+    return MeanScores(
+        averaged(ratio(hits, hits + false_alarms), _NEVER_GIVEN),
+        averaged(ratio(hits, hits + misses), _NEVER_RIGHT),
+        averaged(ratio(2 * hits, 2 * hits + false_alarms + misses), _NEVER_SEEN),
+    )
