@@ -4,10 +4,19 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from datetime import date
 from functools import cached_property
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
 from adjudica.codebooks.keys import assign_keys
@@ -16,19 +25,27 @@ from adjudica.codebooks.kinds.base import Kind, folded, spell_number
 
 
 def _spelled(value: object) -> object:
-    """TOML lets `labels = [1, 2]` and `id = true` through as other types than text."""
+    """TOML lets `labels = [1, 2]`, `id = true` and dates through as other types than text."""
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, int | float):
+    if isinstance(value, int | date):
+        return str(value)
+    if isinstance(value, float):
         return spell_number(value)
     return value.strip() if isinstance(value, str) else value
+
+
+def _filled(text: str) -> str:
+    if not text:
+        raise ValueError("this cannot be empty")
+    return text
 
 
 def _listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
-Name = Annotated[str, BeforeValidator(_spelled), Field(min_length=1)]
+Name = Annotated[str, BeforeValidator(_spelled), AfterValidator(_filled)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_listed)]
 Prose = Annotated[str, BeforeValidator(_spelled)]
 
@@ -135,17 +152,25 @@ class Codebook(Part):
     title: Prose = ""
     role: Prose = ""
     subject: Prose = ""
-    questions: tuple[Question, ...] = Field(min_length=1)
+    questions: tuple[Question, ...]
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if not self.questions:
+            raise ValueError("a codebook needs at least one question")
         _refuse_twins("questions", (folded(question.id) for question in self.questions))
+        former = [question.was for question in self.questions if question.was]
+        _refuse_twins("questions that were", former)
+        if kept := set(former) & {question.id for question in self.questions}:
+            raise ValueError(f"{min(kept)!r} is both a question and what another question was")
         earlier: dict[str, Question] = {}
         for question in self.questions:
             for other, answers in question.when.items():
                 where = f"`when` of question {question.id!r}"
                 if other not in earlier:
                     raise ValueError(f"{where} names {other!r}, which is not an earlier question")
+                if not answers:
+                    raise ValueError(f"{where} names no answer to {other!r}")
                 if unknown := [answer for answer in answers if answer not in earlier[other].kind.labels]:
                     raise ValueError(f"{where} names {unknown[0]!r}, which is not a label of {other!r}")
             earlier[question.id] = question

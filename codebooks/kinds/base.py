@@ -102,6 +102,8 @@ class Kind:
 
     def settle(self, values: Sequence[str], consensus: float = 1.0) -> Settled | None:
         """The gold label that these labels give without a moderator, or None if they are disputed."""
+        if not values:
+            return None
         if len(set(values)) == 1:
             return Settled(values[0], Basis.SINGLE if len(values) == 1 else Basis.UNANIMOUS)
         if self.agree(values) and (middle := self.typical(values)) is not None:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from adjudica.codebooks.kinds.base import Kind, folded, reaches
 
+_NOTHING = ("none", "(none)", "[]", "[ ]")
+
 
 class Multi(Kind):
     """Any subset of the labels, stored as a JSON list in the order declared."""
@@ -19,10 +21,13 @@ class Multi(Kind):
         text = text.strip()
         if (label := self._label(text)) is not None:
             return self.join([label])
-        if not text:
+        if folded(text) in _NOTHING:
+            return self.join([])
+        labels = [self._label(part) for part in _parts(text)]
+        # A blank or a stray separator is a missing answer, not a choice of no labels.
+        if not labels or None in labels:
             return None
-        labels = [self._label(part) for part in ([] if folded(text) == "none" else _parts(text))]
-        return None if None in labels else self.join(label for label in labels if label is not None)
+        return self.join(label for label in labels if label is not None)
 
     def join(self, labels: Iterable[str]) -> str:
         chosen = set(labels)
