@@ -33,6 +33,17 @@ def accuracy(truth: Ints, answers: Ints, design: Design = INDEPENDENT) -> Estima
     return share(truth == answers, (truth >= 0) & (answers >= 0), design, NOTHING_PAIRED)
 
 
+def accuracy_draws(truth: Ints, answers: Ints, design: Design) -> Draws:
+    """For averaging with other accuracies of a paired design, which Wilson's interval does not allow."""
+    keep = (truth >= 0) & (answers >= 0)
+    if not keep.any():
+        return Draws.undefined(NOTHING_PAIRED)
+    sample = design.sample(keep, truth[keep] == answers[keep])
+    right = np.append((truth == answers)[sample.rows], [False, True])
+    sample = sample.smoothed(2, 1.0)
+    return sample.draws(ratio(sample.total(right), sample.total()), low=0)
+
+
 def label_scores(truth: Ints, answers: Ints, has_label: Mask, design: Design = INDEPENDENT) -> LabelScores:
     """`has_label` says which codes are, or hold, the label. Precision and recall count their own items."""
     keep = (truth >= 0) & (answers >= 0)

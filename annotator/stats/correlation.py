@@ -44,7 +44,7 @@ def spearman_by_group(first: Floats, second: Floats, groups: Ints) -> ByGroup:
     ]
     within = ratio(products[0], np.sqrt(products[1] * products[2]))[sizes > 1]
     reason = "in no group do both sides vary"
-    return ByGroup(mean(within, reason=reason, bounds=(-1, 1)), int(np.isnan(within).sum()))
+    return ByGroup(mean(within, reason=reason, bounds=(-1, 1), imagined=(-1, 1)), int(np.isnan(within).sum()))
 
 
 def pearson(first: Floats, second: Floats) -> Floats:

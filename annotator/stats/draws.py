@@ -1,7 +1,7 @@
 """A statistic's resampled values, and the interval that they give."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Self
 
@@ -40,6 +40,15 @@ class Draws:
     @property
     def defined(self) -> Floats:
         return self.values[1:][~np.isnan(self.values[1:])]
+
+    @property
+    def error(self) -> float:
+        """The standard error."""
+        return float(self.defined.std() * math.sqrt(self.units / max(self.units - 1, 1)))
+
+    def counting(self, items: int, groups: int | None) -> Self:
+        """For a figure that rests on other items than those drawn."""
+        return replace(self, items=items, groups=groups)
 
     def quantiles(self, *shares: float) -> list[float]:
         """Percentiles of the draws, moved apart as Student's t is wider than the normal."""

@@ -35,8 +35,7 @@ def fleiss_and_ac1(ratings: Ratings, design: Design = INDEPENDENT) -> Corrected:
     if not paired.any():
         return Corrected(*[Estimate.undefined(NOTHING_PAIRED)] * 2)
     rows, sample = ratings.resampled(design, ordered=False, least=1)
-    clusters = design.clusters(paired)
-    sample = replace(sample, items=int(paired.sum()), groups=clusters[1] if clusters else None)
+    sample = replace(sample, items=int(paired.sum()), groups=design.count_groups(paired))
     observed = _observed(rows, sample)
     counts = sample.totals(1 / rows.sizes[rows.item], rows.code, rows.levels, rows.item)
     shares = ratio(counts, counts.sum(axis=1, keepdims=True))

@@ -50,6 +50,9 @@ def intraclass(ratings: Ratings, positions: Floats, design: Design = INDEPENDENT
         signal, noise = components[form[0]]
         total = signal + (noise / k if form.endswith("k") else noise)
         values = ratio(signal, np.where(total > 1e-12 * spread / n, total, 0))
+        if not np.isnan(values[0]):
+            # Drawing an item twice shrinks the variance between items, so the draws sit too low.
+            values[1:] += values[0] - np.nanmean(values)
         figures[form] = sample.draws(
             values, "the items or the raters vary too little to tell apart"
         ).estimate()

@@ -85,6 +85,10 @@ class Design:
         group, groups = numbered(self.groups[keep])
         return (group, groups) if groups < len(group) else None
 
+    def count_groups(self, keep: Mask) -> int | None:
+        clusters = self.clusters(keep)
+        return None if clusters is None else clusters[1]
+
     def sample(self, keep: Mask, keys: NDArray[Any]) -> Sample:
         """Of the kept items, at least one. `keys` has an entry for each, equal where they are alike."""
         clusters = self.clusters(keep)

@@ -1,0 +1,33 @@
+"""How many more items a question needs. An interval narrows with the square root of their number."""
+
+import math
+from statistics import NormalDist
+
+from adjudica.stats.draws import Draws
+from adjudica.stats.estimate import Estimate
+
+_POWER = 0.8
+
+
+def items_for_width(estimate: Estimate, width: float) -> int | None:
+    """More items until the interval is no wider than this, or None where there is no interval to go by."""
+    if estimate.value is None:
+        return None
+    return _more(estimate.n, (estimate.high - estimate.low) / width)
+
+
+def items_to_separate(gap: Draws, comparisons: int = 1) -> int | None:
+    """More items for an 80% chance that a difference of this size shows, or None if there is none."""
+    if gap.value is None or abs(gap.value) < 1e-9:
+        return None
+    needed = NormalDist().inv_cdf(1 - 0.025 / comparisons) + NormalDist().inv_cdf(_POWER)
+    return _more(gap.items, needed * gap.error / abs(gap.value))
+
+
+def _more(items: int, shrink: float) -> int:
+    """Rounded up to two figures, which is all that such a forecast is good for."""
+    more = math.ceil(items * (shrink**2 - 1))
+    if more <= 0:
+        return 0
+    step: int = 10 ** max(len(str(more)) - 2, 0)
+    return math.ceil(more / step) * step
