@@ -1,0 +1,80 @@
+"""One question put to a model, what came back, and what it comes to."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from adjudica.codebooks.answers import VerdictStatus
+from adjudica.codebooks.items import Item
+from adjudica.codebooks.model import Question, Source
+
+NO_SOURCE = Source.model_construct(id="")
+"""As a call's source: the bare question, with no definition, example or source."""
+
+
+def source_key(source: Source | None) -> str:
+    """How replies are filed: by the source's text, as its id and address never reach the model."""
+    if source is None:
+        return ""
+    return hashlib.sha256(source.text.encode()).hexdigest()[:16] if source.text else "none"
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    item: Item
+    question: Question
+    source: Source | None = None
+    """Takes the place of the codebook's definitions and examples."""
+    swapped: bool = False
+    repeat: int = 0
+
+
+class Usage(NamedTuple):
+    input: int
+    """All of it, cached or not."""
+    output: int
+    """All of it, hidden reasoning included."""
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+class Token(NamedTuple):
+    text: str
+    alternatives: Mapping[str, float]
+    """Log probabilities of the likeliest tokens at this place."""
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    """What a provider returned, in the same shape for all of them."""
+
+    text: str = ""
+    truncated: bool = False
+    refusal: str = ""
+    """Why the provider withheld the answer, if it did."""
+    model: str = ""
+    usage: Usage | None = None
+    tokens: tuple[Token, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What a reply, or several, come to. Only `ok` has a value, which is for the sides as imported."""
+
+    status: VerdictStatus
+    value: str | None = None
+    reason: str = ""
+    """The judge's own reason, or why there is no value."""
+    probabilities: Mapping[str, float] | None = None
+    contradicted: bool = False
+    """Whether the answer changed with the order of a pair."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    call: Call
+    answer: Answer
+    completion: Completion = Completion()
+    cost: float | None = None
+    seconds: float = 0.0

@@ -1,0 +1,56 @@
+"""From a provider's completion to an answer about the item as it was imported."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from adjudica.codebooks.answers import VerdictStatus
+from adjudica.codebooks.kinds.base import Kind
+from adjudica.judges.calls import Answer, Call, Completion, Token
+from adjudica.judges.parsing import read_reply
+
+_PADDING = " \n\t*_`\"'[]▁Ġ"
+
+
+def read_completion(call: Call, completion: Completion) -> Answer:
+    if completion.refusal:
+        return Answer(VerdictStatus.REFUSED, reason=completion.refusal)
+    kind = call.question.kind
+    answer = read_reply(completion.text, kind, call.item.full_text, completion.truncated)
+    if answer.value is None or not (completion.tokens or call.swapped):
+        return answer
+    shares = label_probabilities(completion.tokens, kind, answer.value)
+    if not call.swapped:
+        return replace(answer, probabilities=shares)
+    shares = shares and {kind.swap(label): share for label, share in shares.items()}
+    return replace(answer, value=kind.swap(answer.value), probabilities=shares)
+
+
+def label_probabilities(tokens: Sequence[Token], kind: Kind, value: str) -> dict[str, float] | None:
+    """Each label's share of the probability at the token where the answer begins.
+
+    None where the first token does not tell the labels apart, as with 1 and 10, or where the reply
+    names its answer more than once and not at its end.
+    """
+    if kind.level == "set" or not kind.labels:
+        return None
+    words = [token.text.casefold() for token in tokens]
+    places = [at for at in range(len(words)) if _begins(words[at : at + 24], value.casefold())]
+    ending = "".join(words).rstrip(_PADDING + ".").endswith(value.casefold())
+    if not places or (len(places) > 1 and not ending):
+        return None
+    mass = dict.fromkeys(kind.labels, 0.0)
+    for text, logprob in tokens[places[-1]].alternatives.items():
+        start = text.strip(_PADDING).casefold()
+        labels = [label for label in kind.labels if start and label.casefold().startswith(start)]
+        if len(labels) > 1:
+            return None
+        if labels:
+            mass[labels[0]] += math.exp(min(logprob, 0.0))
+    total = sum(mass.values())
+    return {label: share / total for label, share in mass.items()} if total > 0 else None
+
+
+def _begins(words: Sequence[str], label: str) -> bool:
+    text = "".join(words).lstrip(_PADDING)
+    return bool(words[0].strip(_PADDING)) and text.startswith(label) and not text[len(label) :][:1].isalnum()

@@ -1,0 +1,168 @@
+"""Asking one judge many calls at once, with retries, until they are done or it has to stop."""
+
+import asyncio
+import random
+import time
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import suppress
+
+from adjudica.codebooks.answers import VerdictStatus
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.model import Codebook
+from adjudica.judges.calls import Answer, Call, Completion, Reply
+from adjudica.judges.prices import FREE, Budget, find_price
+from adjudica.judges.prompts import Prompt, build_prompt
+from adjudica.judges.providers.base import DEFAULT_CAP, Fault, Provider, ProviderError, Request
+from adjudica.judges.reading import read_completion
+from adjudica.judges.services import LOCAL
+from adjudica.judges.settings import Settings
+from adjudica.judges.throttle import Throttle
+
+FIRST_WAIT = 0.5
+_LONGEST_WAIT = 120
+_ATTEMPTS = {Fault.TRANSIENT: 6, Fault.LOST: 6, Fault.UNREACHABLE: 8, Fault.RATE_LIMITED: 12}
+_FAILURES_IN_A_ROW = 40
+
+Save = Callable[[Reply], Awaitable[None]]
+"""Returns once the reply is on disk."""
+
+
+def prompt_for(call: Call, settings: Settings, codebook: Codebook) -> Prompt:
+    return build_prompt(call, codebook, settings.template, settings.examples, settings.reason)
+
+
+def connect(settings: Settings) -> Provider:
+    """Sends nothing. Raises if a key or the `local` extra is missing."""
+    if settings.provider == LOCAL:
+        from adjudica.judges.providers.local import LocalProvider
+
+        return LocalProvider(settings)
+    from adjudica.judges.providers.http import HttpProvider
+
+    return HttpProvider(settings)
+
+
+class Runner:
+    def __init__(self, settings: Settings, codebook: Codebook, budget: Budget | None = None) -> None:
+        self.settings = settings
+        self.requests = 0
+        self.problem = ""
+        """Why the judge stopped of its own accord."""
+        self.throttle = Throttle(1 if settings.provider == LOCAL else settings.concurrency)
+        self._codebook = codebook
+        self._provider = connect(settings)
+        self._price = find_price(settings)
+        if budget and self._price is None:
+            raise AdjudicaError(
+                f"The price of {settings.model} is unknown, so a cost limit cannot be kept.",
+                "Set `input_price` and `output_price` in judges.toml, in dollars per million tokens.",
+            )
+        self._budget = budget if self._price != FREE else None
+        self._cap = settings.max_tokens or (DEFAULT_CAP if self._budget else None)
+        self._workers = self.throttle.limit
+        self._stopping = asyncio.Event()
+        self._reached = False
+        self._failures = 0
+
+    @property
+    def stopped(self) -> bool:
+        return self._stopping.is_set()
+
+    def stop(self, problem: str = "") -> None:
+        """Sends no more requests; those in flight are still read and saved."""
+        self.problem = self.problem or problem
+        self._stopping.set()
+
+    async def run(self, calls: Iterable[Call], save: Save) -> None:
+        """Takes the calls in order, each only when a worker is free, so they can be made as it goes."""
+        pending = iter(calls)
+        try:
+            async with asyncio.TaskGroup() as workers:
+                for _ in range(self._workers):
+                    workers.create_task(self._work(pending, save))
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+
+    async def close(self) -> None:
+        await self._provider.close()
+
+    async def _work(self, calls: Iterator[Call], save: Save) -> None:
+        while not self.stopped and (call := next(calls, None)) is not None:
+            if (reply := await self.ask(call)) is not None:
+                await save(reply)
+
+    async def ask(self, call: Call) -> Reply | None:
+        """None if the judge stopped before the call had an outcome."""
+        prompt, timeout, attempt = prompt_for(call, self.settings, self._codebook), self.settings.timeout, 0
+        while True:
+            attempt += 1
+            async with self.throttle:
+                sent = time.monotonic()
+                try:
+                    return await self._attempt(call, Request(prompt, call.question.kind, self._cap, timeout))
+                except ProviderError as error:
+                    if error.fault is Fault.RATE_LIMITED:
+                        self.throttle.lower(sent)
+                    if time.monotonic() - sent >= timeout:
+                        # A model that thinks for longer than the timeout would be paid for and never heard.
+                        timeout = min(2 * timeout, 8 * self.settings.timeout)
+                    if (wait := self._wait(error, attempt)) is None:
+                        return self._failed(call, error)
+                # The place stays taken while waiting, so that no other call hurries in.
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._stopping.wait(), wait)
+
+    async def _attempt(self, call: Call, request: Request) -> Reply | None:
+        budget, most = self._budget, 0.0
+        if budget and self._price and self._cap and not self.stopped:
+            most = self._price.most(request.prompt.most_tokens, self._cap)
+            if not await budget.reserve(most):
+                self.stop(
+                    f"The cost limit of ${budget.limit:g} is reached: the next call could cost ${most:.4f}. "
+                    "Raise the limit, or lower the judge's `max_tokens`"
+                )
+                return None
+        cost: float | None = 0.0
+        try:
+            if self.stopped:
+                return None
+            self.requests += 1
+            sent, cost = time.monotonic(), None
+            completion = await self._provider.complete(request)
+            cost = self._price.cost(completion.usage) if self._price and completion.usage else None
+        except ProviderError as error:
+            cost = None if error.fault in (Fault.LOST, Fault.TOO_LONG) else 0.0
+            raise
+        finally:
+            if budget and most:
+                budget.settle(most, most if cost is None else cost)
+        self._reached, self._failures = True, 0
+        self.throttle.raise_slowly()
+        return Reply(call, self._answer(call, completion), completion, cost, time.monotonic() - sent)
+
+    def _answer(self, call: Call, completion: Completion) -> Answer:
+        answer = read_completion(call, completion)
+        if completion.truncated and answer.value is None and self._cap != self.settings.max_tokens:
+            # The cap is not in the fingerprint, so it must not decide a stored answer.
+            reason = f"The reply passed the {self._cap:,} tokens that a cost limit allows: set `max_tokens`."
+            return Answer(VerdictStatus.FAILED, reason=reason)
+        return answer
+
+    def _wait(self, error: ProviderError, attempt: int) -> float | None:
+        """Seconds until the next attempt, or None if there is to be none."""
+        self._reached = self._reached or error.fault is not Fault.UNREACHABLE
+        if error.fault is Fault.FATAL or (not self._reached and attempt >= 3):
+            self.stop(error.message)
+        elif error.wait is not None and error.wait > _LONGEST_WAIT:
+            self.stop(f"The server asks for a wait of {error.wait / 60:.0f} minutes. {error.message}")
+        elif attempt < _ATTEMPTS.get(error.fault, 1):
+            if error.wait is not None:
+                return error.wait + random.uniform(0, FIRST_WAIT / 2 + error.wait / 4)
+            return random.uniform(0.5, 1) * min(FIRST_WAIT * 2.0 ** (attempt - 1), 60)
+        return None
+
+    def _failed(self, call: Call, error: ProviderError) -> Reply:
+        self._failures += error.fault is not Fault.TOO_LONG
+        if self._failures >= _FAILURES_IN_A_ROW:
+            self.stop(f"{self._failures} calls in a row failed. {error.message}")
+        return Reply(call, Answer(VerdictStatus.FAILED, reason=error.message))

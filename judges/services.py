@@ -1,0 +1,56 @@
+"""The PROVIDER in PROVIDER/MODEL: where each service lives, and which key belongs to it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Service:
+    wire: Literal["openai", "anthropic", "gemini"]
+    url: str = ""
+    key_variables: tuple[str, ...] = ()
+    """Read in this order, and sent to the host of `url` alone."""
+    url_variable: str = ""
+    """Redirects the vendor's own SDK, which means that the key may belong to another host."""
+    price_list: str = ""
+    cap_field: str = "max_tokens"
+
+
+SERVICES = {
+    "openai": Service(
+        "openai",
+        "https://api.openai.com/v1",
+        ("OPENAI_API_KEY",),
+        "OPENAI_BASE_URL",
+        "openai",
+        "max_completion_tokens",
+    ),
+    "anthropic": Service(
+        "anthropic",
+        "https://api.anthropic.com",
+        ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+        "ANTHROPIC_BASE_URL",
+        "anthropic",
+    ),
+    "gemini": Service(
+        "gemini",
+        "https://generativelanguage.googleapis.com",
+        ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+        "GOOGLE_GEMINI_BASE_URL",
+        "google",
+    ),
+    "openrouter": Service(
+        "openai", "https://openrouter.ai/api/v1", ("OPENROUTER_API_KEY",), price_list="openrouter"
+    ),
+    "azure": Service("openai", price_list="azure", cap_field="max_completion_tokens"),
+    "ollama": Service("openai", "http://localhost:11434/v1"),
+    "vllm": Service("openai", "http://localhost:8000/v1"),
+    "llamacpp": Service("openai", "http://localhost:8080/v1"),
+    "lmstudio": Service("openai", "http://localhost:1234/v1"),
+}
+
+LOCAL = "local"
+BASELINE = "baseline"
+ENSEMBLE = "ensemble"
+PROVIDERS = (*SERVICES, LOCAL, BASELINE, ENSEMBLE)
+BASELINES = ("tfidf", "keywords")
