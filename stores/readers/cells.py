@@ -1,0 +1,70 @@
+"""What a label's cell may mean, and the report on cells that mean nothing."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from adjudica.codebooks.display import counted, one_line
+from adjudica.stores.readers import names
+from adjudica.stores.readers.limits import ReadError
+from adjudica.stores.readers.nested import decoded, spell
+from adjudica.stores.readers.table import Table
+
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+", re.ASCII)
+
+
+def readings(text: str, table: Table, mapping: Mapping[str, str]) -> list[str]:
+    """The cell as typed or mapped, then what else it can only mean. Empty where it is dropped."""
+    found = [mapping.get(names.comparable(text), text)]
+    if found[0].startswith("[") and isinstance(listed := decoded(found[0]), list):
+        parts = [mapping.get(names.comparable(part), part) for part in map(spell, listed)]
+        parts = [part for part in parts if part]
+        found = [spell(parts), *(parts if len(parts) == 1 else [])]
+    if table.decimal_comma and _DECIMAL_COMMA.fullmatch(found[-1]):
+        found.append(found[-1].replace(",", "."))
+    return found if found[0] else []
+
+
+@dataclass
+class Misfits:
+    """Values that fit nothing, each with its first rows."""
+
+    table: Table
+    rows: dict[str, list[int]] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)
+
+    def add(self, value: str, row: int) -> None:
+        self.counts[value] = self.counts.get(value, 0) + 1
+        rows = self.rows.setdefault(value, [])
+        if len(rows) < 5 and row not in rows:
+            rows.append(row)
+
+    def lines(self, limit: int = 10) -> list[str]:
+        common = sorted(self.counts, key=lambda value: -self.counts[value])
+        more = [f"and {counted(len(common) - limit, 'other value')}"] if len(common) > limit else []
+        return [self._line(value) for value in common[:limit]] + more
+
+    def error(self, what: str, expected: str, example: str = "NEW") -> ReadError:
+        value = one_line(max(self.counts, key=lambda value: self.counts[value]), 40)
+        return ReadError(
+            "\n  ".join([f"{self.table.name} has {what}:", *self.lines()]),
+            f"{expected} Say what each means, as in --map {shlex.quote(f'{value}={example}')}, "
+            f"or drop it with --map {shlex.quote(value + '=')}.".strip(),
+        )
+
+    def _line(self, value: str) -> str:
+        rows, count = self.rows[value], self.counts[value]
+        places = f"{self.table.unit}{'s' if len(rows) > 1 else ''} {', '.join(map(str, rows))}"
+        return f"{one_line(value, 50)!r}: {places}{f' ({count:,} in all)' if count > len(rows) else ''}"
+
+
+def contradiction(
+    table: Table, rater: str, item: str, first: tuple[int, str], second: tuple[int, str]
+) -> ReadError:
+    return ReadError(
+        f"{table.name}: {rater} answers twice on item {item}: {one_line(first[1], 40)!r} on {table.unit} "
+        f"{first[0]} and {one_line(second[1], 40)!r} on {table.unit} {second[0]}.",
+        "Delete one. If they answer different questions, add a `question` column; "
+        "if they are different items or raters, name the right column with --id or --rater.",
+    )

@@ -1,0 +1,103 @@
+"""Rows as entries: who wrote what about which item, not yet matched with a codebook."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from adjudica.codebooks.answers import LabelStatus, RulingStatus, VerdictStatus
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.stores.readers import names
+from adjudica.stores.readers.filters import Selection
+from adjudica.stores.readers.item_columns import ItemColumns, choose_item_columns
+from adjudica.stores.readers.items import ItemReader
+from adjudica.stores.readers.label_columns import KINDS, Layout, Who
+from adjudica.stores.readers.limits import ReadError
+from adjudica.stores.readers.table import Cells
+
+_STATUSES = {status.value for statuses in (LabelStatus, VerdictStatus, RulingStatus) for status in statuses}
+_TOTALS = {"total", "totals", "sum", "mean", "average", "grand total"}
+
+
+class Entry(NamedTuple):
+    row: int
+    item: str
+    question: str
+    """As the file names it; empty where it does not."""
+    rater: str
+    kind: Who
+    text: str
+    status: str
+    """`ok`, or why there is no text."""
+    note: str
+    cells: Cells
+
+
+class EntryReader:
+    """An empty cell is no entry. `numbered` lets rows stand for items where a file has no ids."""
+
+    def __init__(self, selection: Selection, layout: Layout, *, numbered: bool = False) -> None:
+        self.selection, self.layout, self.table = selection, layout, selection.table
+        self._made_id = None if layout.id else self._id_maker(numbered)
+        self._spellings: dict[str, str] = {}
+
+    def __iter__(self) -> Iterator[Entry]:
+        id, slots, made_id = self.layout.id or "", self.layout.slots, self._made_id
+        roles = ("question", "rater", "kind", "status")
+        questions, raters, kinds, statuses = (self.layout.columns.get(role, "") for role in roles)
+        identifier, rater_name, number, item = names.identifier, cache(self._rater_name), 0, ""
+        for number, cells in self.selection:
+            item = made_id(number, cells) if made_id else identifier(cells.get(id, ""))
+            for column, rater, kind, question, note in slots:
+                text, status = cells.get(column, "").strip(), "ok"
+                if not text and (not statuses or (status := self._status(cells.get(statuses, ""))) == "ok"):
+                    continue
+                if raters:
+                    rater = rater_name(cells.get(raters, ""))
+                if kinds and cells.get(kinds):
+                    kind = self._kind(number, cells[kinds])
+                if not item or not (rater or kind == "ruling"):
+                    raise self._incomplete(number, "item" if rater else "rater", id if rater else raters)
+                if questions:
+                    question = cells.get(questions, "").strip() or question
+                remark = cells.get(note, "") if note else ""
+                yield Entry(number, item, question, rater, kind, text, status, remark, cells)
+        if item.casefold().rstrip(":") in _TOTALS and any(cells.get(slot.column) for slot in slots):
+            raise ReadError(f"{self.table.place(number)} is a row of totals, {item!r}.", "Delete that row.")
+
+    def _id_maker(self, numbered: bool) -> Callable[[int, Cells], str]:
+        """With no id column, a row's text gives the id that importing it as an item gave."""
+        by_row = "rater" not in self.layout.columns
+        if numbered and by_row:
+            return lambda number, _: str(number)
+        try:
+            columns = choose_item_columns(self.table, ItemColumns(id=""))
+        except AdjudicaError:
+            listed = ", ".join(self.table.columns[:30])
+            raise ReadError(
+                f"Cannot tell which column of {self.table.name} names the item.",
+                f"Name it with --id: {listed}.",
+            ) from None
+        reader = ItemReader(self.selection, columns)
+        return lambda number, cells: (
+            item.id if (item := reader.item(number, cells, count_twins=by_row)) else ""
+        )
+
+    def _rater_name(self, cell: str) -> str:
+        return self._spellings.setdefault(names.comparable(cell), names.identifier(cell))
+
+    @staticmethod
+    def _status(cell: str) -> str:
+        status = cell.strip().casefold()
+        return status if status in _STATUSES else "ok"
+
+    def _kind(self, number: int, cell: str) -> Who:
+        if kind := KINDS.get(cell.strip().casefold()):
+            return kind
+        raise ReadError(f"{self.table.place(number)}: {cell!r} is no kind.", "Write human, judge or ruling.")
+
+    def _incomplete(self, number: int, what: str, column: str) -> ReadError:
+        flag = "--id" if what == "item" else "--rater"
+        return ReadError(
+            f"{self.table.place(number)} has a label but no {what}{f' in {column!r}' if column else ''}.",
+            f"Fill it in or delete the row, or name another column with {flag}.",
+        )

@@ -1,0 +1,77 @@
+"""Rows as items."""
+
+import hashlib
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+
+from adjudica.codebooks.items import Item, Text, plain
+from adjudica.stores.readers import names
+from adjudica.stores.readers.conversations import read_text
+from adjudica.stores.readers.filters import Selection
+from adjudica.stores.readers.item_columns import ItemColumns
+from adjudica.stores.readers.limits import ReadError
+from adjudica.stores.readers.table import Cells
+
+
+def content_hash(item: Item) -> str:
+    """Equal for items that differ only as an editor changes them: padding, line ends, Unicode's forms."""
+    parts = [plain(part).strip() for part in (item.prompt, *item.texts)]
+    content = "\0".join(parts)
+    if "\r" in content:
+        content = content.replace("\r\n", "\n").replace("\r", "\n")
+    return hashlib.sha256(unicodedata.normalize("NFC", content).encode()).hexdigest()[:32]
+
+
+class ItemReader:
+    """Yields each item with its row's number, and counts the rows that hold no text."""
+
+    def __init__(self, selection: Selection, columns: ItemColumns) -> None:
+        self._selection, self._columns = selection, columns
+        used = {column for _, column in columns.flags()}
+        roles = selection.table.roles
+        self._not_metadata = used | {column for role, column in roles.items() if role != "own_id"}
+        self._twins: Counter[str] = Counter()
+        self.without_text = 0
+
+    def __iter__(self) -> Iterator[tuple[int, Item]]:
+        self.without_text = 0
+        self._twins.clear()
+        for number, cells in self._selection:
+            if item := self.item(number, cells):
+                yield number, item
+            else:
+                self.without_text += 1
+
+    def item(self, number: int, cells: Cells, *, count_twins: bool = True) -> Item | None:
+        columns = self._columns
+        texts = tuple([read_text(cells.get(column, ""), column) for column in columns.texts])
+        prompt = self._prompt(cells) if columns.prompts else ""
+        if not prompt and all(isinstance(text, str) and not text.strip() for text in texts):
+            return None
+        systems = tuple([names.identifier(cells.get(column, "")) for column in columns.systems])
+        systems = systems if any(systems) else ()
+        if columns.id is None:
+            id = self._made_id(Item("", texts, prompt, systems), count_twins)
+        elif not (id := names.identifier(cells.get(columns.id, ""))):
+            raise ReadError(
+                f"{self._selection.table.place(number)} has a text but no id in {columns.id!r}.",
+                "Fill it in or delete the row. --id names another column, and --id '' has ids made.",
+            )
+        group = names.identifier(cells.get(columns.group, "")) if columns.group else ""
+        left = self._not_metadata
+        metadata = {column: value for column, value in cells.items() if value and column not in left}
+        return Item(id, texts, prompt, systems, group or None, metadata)
+
+    def _prompt(self, cells: Cells) -> Text:
+        parts = [read_text(cells.get(column, ""), column) for column in self._columns.prompts]
+        parts = [part for part in parts if plain(part).strip()]
+        return parts[0] if len(parts) == 1 else "\n\n".join(map(plain, parts))
+
+    def _made_id(self, item: Item, count_twins: bool) -> str:
+        """From the content, so that it does not depend on the order of rows or on filters."""
+        id = hashlib.sha256("\0".join((content_hash(item), *item.systems)).encode()).hexdigest()
+        # The letter keeps a spreadsheet from reading an id such as 1234e5 as a number.
+        id = "t" + id[:13]
+        self._twins[id] += count_twins
+        return id if self._twins[id] <= 1 else f"{id}-{self._twins[id]}"

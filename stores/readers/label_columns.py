@@ -1,0 +1,266 @@
+"""Which columns of a file hold labels, and whose. What is left open is guessed, where that is safe."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
+
+from adjudica.codebooks.display import one_line
+from adjudica.codebooks.errors import UsageError
+from adjudica.codebooks.model import Question
+from adjudica.stores.readers import names
+from adjudica.stores.readers.item_columns import guess_id
+from adjudica.stores.readers.limits import ReadError
+from adjudica.stores.readers.table import Table
+from adjudica.stores.readers.tools.base import LABEL_ROLES
+
+Who = Literal["human", "judge", "ruling"]
+KINDS: dict[str, Who] = {"human": "human", "judge": "judge", "ruling": "ruling"}
+
+_RATER_COLUMN = re.compile(
+    r"(rater|annotator|annotation|coder|labell?er|expert|human|worker|rating|r)(\d+|[a-e])"
+)
+_NOT_A_RATER = {"final", "gold", "truth", "true", "majority", "consensus", "agreement", "mean", "average"}
+_NOT_A_RATER |= {"adjudicated", "ruling", "total", "gpt", "llm", "model", "system", "group", "question", "id"}
+_NOT_A_RATER |= {"date", "time", "age", "year"}
+
+
+@dataclass(frozen=True)
+class LabelColumns:
+    """What the user asked for. None and () leave a choice open."""
+
+    id: str | None = None
+    rater: str | None = None
+    label: str | None = None
+    raters: tuple[str, ...] = ()
+    judges: tuple[str, ...] = ()
+    ruling: str | None = None
+    reason: str | None = None
+    name: str | None = None
+    """Who answered, where no column says."""
+    as_judges: bool = False
+
+
+class Slot(NamedTuple):
+    """A column of answers. The row's own rater, kind and question come before these."""
+
+    column: str
+    rater: str
+    kind: Who
+    question: str = ""
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    id: str | None
+    slots: tuple[Slot, ...]
+    columns: dict[str, str] = field(default_factory=dict)
+    """By role: rater, question, kind, status, seconds, repeat, system, group."""
+    wide: bool = False
+
+    def flags(self) -> list[tuple[str, str]]:
+        found = [("--id", self.id), ("--rater", self.columns.get("rater"))]
+        if self.wide:
+            for flag, kind in (("--raters", "human"), ("--judges", "judge"), ("--ruling", "ruling")):
+                found.append((flag, ",".join(slot.column for slot in self.slots if slot.kind == kind)))
+        else:
+            found += [("--label", slot.column) for slot in self.slots]
+            found.append(("--as", None if "rater" in self.columns else self.slots[0].rater))
+        found += [("--reason", note) for note in dict.fromkeys(slot.note for slot in self.slots)]
+        return [(flag, value) for flag, value in found if value]
+
+
+def choose_layout(table: Table, asked: LabelColumns, questions: Sequence[Question] = ()) -> Layout:
+    if not table.sample:
+        raise ReadError(f"{table.name} has no rows of data.", "Export it again.")
+    wide = _asked_slots(table, asked)
+    if wide and (asked.rater or asked.label):
+        raise UsageError(
+            "--rater and --label read one row per label; --raters, --judges and --ruling one column each.",
+            "Use one set or the other.",
+        )
+    label = table.column(asked.label, "--label") if asked.label else table.roles.get("label")
+    columns = _row_columns(table, asked, questions, taken={label or "", *(slot.column for slot in wide)})
+    if wide:
+        columns = {role: columns[role] for role in ("question", "system", "group") if role in columns}
+    taken = {label or "", *columns.values(), *table.roles.values(), *(slot.column for slot in wide)}
+    id = guess_id(table, taken) if asked.id is None else table.column(asked.id, "--id") if asked.id else None
+    free = [column for column in table.all_columns if column not in taken and column != id]
+    kind: Who = "judge" if asked.as_judges else "human"
+    if not (wide or label or "rater" in columns or asked.name):
+        wide = [Slot(column, column, kind) for column in _guess_raters(table, free, questions)]
+    if wide:
+        slots = [slot._replace(note=_reason_beside(slot.column, free)) for slot in wide]
+        if asked.reason:
+            slots = _with_reason(slots, table.column(asked.reason, "--reason"))
+        return Layout(id, tuple(slots), columns, wide=True)
+    labels = [label] if label else _guess_labels(table, free, questions, id)
+    note = table.column(asked.reason, "--reason") if asked.reason else table.roles.get("note")
+    rater = "" if "rater" in columns else asked.name or _file_owner(table)
+    slots = [
+        Slot(
+            column,
+            rater,
+            kind,
+            next((q.id for q in questions if names.key(q.id) == names.key(column)), ""),
+            note or _reason_beside(column, free) or names.named(free, names.NOTE),
+        )
+        for column in labels
+    ]
+    return Layout(id, tuple(slots), columns)
+
+
+def _asked_slots(table: Table, asked: LabelColumns) -> list[Slot]:
+    wanted: list[tuple[str, Sequence[str], Who]] = [
+        ("--raters", asked.raters, "judge" if asked.as_judges else "human"),
+        ("--judges", asked.judges, "judge"),
+        ("--ruling", [asked.ruling] if asked.ruling else [], "ruling"),
+    ]
+    found = [(table.column(name, flag), kind) for flag, given, kind in wanted for name in given]
+    if len(dict(found)) < len(found):
+        raise UsageError("A column is named twice among --raters, --judges and --ruling.", "Name each once.")
+    if asked.name and len(found) > 1:
+        raise UsageError("--as names one rater, but several columns are read.", "Leave it out.")
+    return [Slot(column, asked.name or column, kind) for column, kind in found]
+
+
+def _row_columns(
+    table: Table, asked: LabelColumns, questions: Sequence[Question], taken: set[str]
+) -> dict[str, str]:
+    free = [
+        column for column in table.columns if column not in taken and column != table.find(asked.id or "")
+    ]
+    found = {"system": names.named(free, names.SYSTEM[:1]), "group": names.named(free, names.GROUP)}
+    if table.roles:
+        found |= {role: table.roles.get(role) for role in LABEL_ROLES if role not in ("label", "note")}
+    else:
+        found |= {role: names.named(free, [role]) for role in ("kind", "status", "seconds", "repeat")}
+        found["rater"] = names.named(free, names.RATER + (("model",) if asked.as_judges else ()))
+        found["question"] = _question_column(table, free, questions)
+        if found["kind"] and not set(map(names.comparable, table.values(found["kind"]))) & KINDS.keys():
+            found["kind"] = None
+    if asked.rater:
+        found["rater"] = table.column(asked.rater, "--rater")
+    elif asked.name and (rater := found["rater"]):
+        if len(set(table.values(rater))) > 1:
+            raise UsageError(f"--as names one rater, but {table.name} has several.", "Leave it out.")
+        found["rater"] = None
+    return {role: column for role, column in found.items() if column}
+
+
+def _question_column(table: Table, free: Sequence[str], questions: Sequence[Question]) -> str | None:
+    """A `question` column may hold what a model was asked, which names no question of a codebook."""
+    column = names.named(free, names.QUESTION)
+    values = set(map(names.comparable, table.values(column or "")))
+    if values & {names.comparable(name) for question in questions for name in (question.id, question.text)}:
+        return column
+    prompts = any(len(value.split()) > 3 or value.endswith("?") for value in values)
+    return column if values and not prompts and names.key(column or "") == "question" else None
+
+
+def _guess_labels(
+    table: Table, free: Sequence[str], questions: Sequence[Question], id: str | None
+) -> list[str]:
+    if asked_about := [column for q in questions if (column := names.named(free, [names.key(q.id)]))]:
+        return asked_about
+    if usual := names.named(free, names.LABEL[:1]):
+        return [usual]
+    short = _short(table, free)
+    guesses = (
+        [column for column in short if names.key(column) in names.LABEL],
+        [column for column in short if set(names.words(column)) & {*names.LABEL[:3], "result"}],
+        [column for column in short if id and _varies_within(table, column, id) and _repeats(table, column)],
+        short if questions or len(free) == 1 else [],
+    )
+    for guess in guesses:
+        fitting = [column for column in guess if not questions or _fits(table, column, questions)]
+        if len(guess) == 1 and (fitting or guess is guesses[0] or len(free) == 1):
+            return guess
+        if len(fitting) == 1:
+            return fitting
+        if fitting:
+            break
+    listed = ", ".join(one_line(column, 40) for column in (short or table.columns)[:30])
+    raise ReadError(
+        f"Cannot tell which column of {table.name} holds the labels.",
+        f"Name it with --label, or name a column per rater with --raters A,B: {listed}.",
+    )
+
+
+def _guess_raters(table: Table, free: Sequence[str], questions: Sequence[Question]) -> list[str]:
+    """Columns numbered like raters; or else, where no column is called a label, those that share values."""
+    if table.header_in_doubt:
+        raise ReadError(
+            f"The first row of {table.name} reads like data, not like the names of columns.",
+            "Give --header-row 0 if it has no header, or else name the columns with --raters.",
+        )
+    raters = [column for column in free if _RATER_COLUMN.fullmatch(names.key(column))]
+    short = [column for column in _short(table, free) if not _counts_rows(table, column)]
+    values = {column: [names.comparable(value) for value in table.values(column)] for column in short}
+    spread = Counter(value for column in short for value in set(values[column]))
+    alike = [c for c in short if 2 * sum(spread[value] > 1 for value in values[c]) >= len(values[c])]
+    if len(raters) < 2:
+        if names.named(free, [*names.LABEL, *(names.key(question.id) for question in questions)]):
+            return []
+        raters = [column for column in alike if not questions or _fits(table, column, questions)]
+        stand_out = 2 * len(raters) >= len(short) and 2 * max(spread.values(), default=0) > len(raters) > 1
+        if not stand_out or any(_NOT_A_RATER & set(names.words(column)) for column in raters):
+            return []
+        if others := [column for column in short if column not in alike]:
+            table.source.note(f"Not read as raters: {', '.join(others)}. --raters names the columns.")
+    if others := [column for column in alike if column not in raters]:
+        table.source.note(f"Not read, though they look like labels: {', '.join(others)}.")
+    return raters
+
+
+def _counts_rows(table: Table, column: str) -> bool:
+    """Rows numbered 1, 2, 3 share values with a scale, but are no rater's."""
+    values = [names.identifier(value) for value in table.values(column)]
+    return any(values == [str(start + step) for step in range(len(table.sample))] for start in (0, 1))
+
+
+def _short(table: Table, columns: Sequence[str]) -> list[str]:
+    filled = {column: values for column in columns if (values := table.values(column))}
+    return [
+        column
+        for column, values in filled.items()
+        if sum(map(len, values)) < 40 * len(values) and not names.named([column], names.NOTE + names.TEXT)
+    ]
+
+
+def _fits(table: Table, column: str, questions: Sequence[Question]) -> bool:
+    values = table.values(column)
+    return any(2 * sum(q.kind.parse(value) is not None for value in values) >= len(values) for q in questions)
+
+
+def _repeats(table: Table, column: str) -> bool:
+    return len(set(values := table.values(column))) < len(values)
+
+
+def _varies_within(table: Table, column: str, id: str) -> bool:
+    pairs = {(cells.get(id), cells[column]) for _, cells in table.sample if cells.get(column)}
+    return len(pairs) > len({item for item, _ in pairs})
+
+
+def _reason_beside(column: str, free: Sequence[str]) -> str | None:
+    """`gpt_reason` goes with `gpt` and with `gpt_result`."""
+    parts = names.words(column)
+    generic = len(parts) > 1 and parts[-1] in (*names.LABEL, "result")
+    stems = ["".join(parts), *(["".join(parts[:-1])] if generic else [])]
+    return names.named(free, [stem + note for stem in stems for note in names.NOTE])
+
+
+def _with_reason(slots: list[Slot], reason: str) -> list[Slot]:
+    owners = [slot for slot in slots if slot.kind == "judge"] or slots
+    if len(owners) > 1:
+        raise UsageError("--reason goes with one column.", "With several, call each column NAME_reason.")
+    return [slot._replace(note=reason) if slot in owners else slot for slot in slots]
+
+
+def _file_owner(table: Table) -> str:
+    if table.name == "stdin":
+        raise UsageError("No column says who answered.", "Name them with --as, or the column with --rater.")
+    return PurePosixPath(table.name.removesuffix(".gz")).stem

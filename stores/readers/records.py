@@ -1,0 +1,65 @@
+"""Nested records as a table, through the reader of the tool that wrote them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import Any
+
+from adjudica.stores.readers import limits
+from adjudica.stores.readers.documents import Document, Records, unwrap
+from adjudica.stores.readers.limits import ReadError
+from adjudica.stores.readers.nested import Malformed, Number, flatten
+from adjudica.stores.readers.source import Source
+from adjudica.stores.readers.table import Row, Table
+from adjudica.stores.readers.tools import argilla, inspect_ai, label_studio, potato, prodigy, promptfoo
+from adjudica.stores.readers.tools.base import Tool
+
+_TOOLS = (label_studio.TOOL, potato.TOOL, argilla.TOOL, prodigy.TOOL, inspect_ai.TOOL, promptfoo.TOOL)
+
+
+def read_document(document: Document, sheet: str | None) -> Table:
+    source, whole = document.text.source, document.only_object
+    if whole is None:
+        name, unit = ("JSON", "record") if document.is_list else ("JSONL", "line")
+        return record_table(source, name, document.records, unit)
+    if any(tool.wrote(whole) for tool in _TOOLS) or source.suffix in (".jsonl", ".ndjson"):
+        return record_table(source, "JSON", lambda: (record for record in [(1, whole)]))
+    return record_table(source, "JSON", unwrap(document, sheet))
+
+
+def record_table(source: Source, format: str, records: Callable[[], Records], unit: str = "record") -> Table:
+    with closing(records()) as reading:
+        first = next((record for _, record in reading), None)
+    tool = next((tool for tool in _TOOLS if isinstance(first, dict) and tool.wrote(first)), None)
+
+    def read() -> Iterator[Row]:
+        count = 0
+        with closing(records()) as reading:
+            for number, record in reading:
+                try:
+                    for part in _parts(record, tool):
+                        count += 1
+                        yield count if tool and tool.one_document else number, flatten(part)
+                except Malformed as error:
+                    raise ReadError(f"{source.name}, {unit} {number}: {error}.", "Mend it there.") from None
+                except RecursionError:
+                    raise limits.too_deep(f"{source.name}, {unit} {number}") from None
+
+    if tool is None:
+        return Table(source, format, read, unit)
+    return Table(source, tool.name, read, unit, roles=tool.roles, synonyms=tool.synonyms)
+
+
+def _parts(record: Any, tool: Tool | None) -> Iterator[dict[str, Any]]:
+    if tool is not None:
+        try:
+            yield from tool.rows(record)
+        except (LookupError, TypeError, AttributeError) as error:
+            raise Malformed(f"this is not what {tool.name} writes ({error!r})") from None
+    elif isinstance(record, dict):
+        yield record
+    elif isinstance(record, list) and record and all(isinstance(part, dict) for part in record):
+        yield {"messages": record}
+    elif isinstance(record, str) and not isinstance(record, Number):
+        yield {"text": record}
+    else:
+        raise Malformed("a record has to be an object, a text or a conversation")
