@@ -15,6 +15,11 @@ class AdjudicaError(Exception):
     def __str__(self) -> str:
         return f"{self.message}\n{self.hint}" if self.hint else self.message
 
+    @staticmethod
+    def from_system(error: OSError) -> "AdjudicaError":
+        where = f"Cannot use {error.filename}" if error.filename else "The system refused"
+        return AdjudicaError(f"{where}: {error.strerror or error}.")
+
 
 class UsageError(AdjudicaError):
     """The request itself is malformed, whatever the study holds."""

@@ -81,9 +81,6 @@ class Kind:
         """The declared labels that a value uses."""
         return (value,)
 
-    def renamed(self, value: str, names: dict[str, str]) -> str:
-        return names.get(value, value)
-
     def position(self, value: str) -> float:
         """The value as a number, for ordered kinds."""
         return float(self.labels.index(value))

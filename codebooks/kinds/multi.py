@@ -39,9 +39,6 @@ class Multi(Kind):
     def show(self, value: str) -> str:
         return ", ".join(self.members(value)) or "(none)"
 
-    def renamed(self, value: str, names: dict[str, str]) -> str:
-        return self.join(names.get(label, label) for label in self.members(value))
-
     def typical(self, values: Sequence[str]) -> str | None:
         return self._majority(values, 0.5) if values else None
 

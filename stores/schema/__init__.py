@@ -1,1 +1,39 @@
-"""The tables."""
+"""The tables. Columns named `pk` are local to one database; `id` is what people and other machines see."""
+
+from adjudica.stores.schema.base import metadata
+from adjudica.stores.schema.items import batch, item, item_content
+from adjudica.stores.schema.labels import exposure, label, label_event, ruling, ruling_event
+from adjudica.stores.schema.rounds import assignment, rater, round_
+from adjudica.stores.schema.studies import (
+    document,
+    question,
+    question_version,
+    respelling,
+    study,
+    study_event,
+)
+from adjudica.stores.schema.verdicts import judge, reply, verdict
+
+__all__ = [
+    "assignment",
+    "batch",
+    "document",
+    "exposure",
+    "item",
+    "item_content",
+    "judge",
+    "label",
+    "label_event",
+    "metadata",
+    "question",
+    "question_version",
+    "rater",
+    "reply",
+    "respelling",
+    "round_",
+    "ruling",
+    "ruling_event",
+    "study",
+    "study_event",
+    "verdict",
+]

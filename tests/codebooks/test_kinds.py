@@ -239,13 +239,6 @@ def test_members_are_the_declared_labels_that_a_value_uses():
     assert NUMBER.members("4") == ()
 
 
-def test_renaming_maps_old_labels_and_keeps_the_rest():
-    assert CHOICE.renamed("scam", {"scam": "fraud"}) == "fraud"
-    assert CHOICE.renamed("other", {"scam": "fraud"}) == "other"
-    names = {"wordy": "long", "curt": "rude"}
-    assert MULTI.renamed('["wordy", "curt", "rude"]', names) == '["rude", "long"]'
-
-
 def test_each_kind_says_what_it_expects():
     assert BINARY.expected() == "one of: yes, no"
     assert MULTI.expected() == "any of: rude, wrong, long; or none"

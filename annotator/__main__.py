@@ -1,0 +1,3 @@
+from adjudica.cli.main import main
+
+main()

@@ -1,0 +1,73 @@
+"""The `adjudica` command. Command modules import what is slow inside their functions."""
+
+import contextlib
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from adjudica.cli import options, studies
+from adjudica.cli.output import fail
+from adjudica.codebooks.errors import AdjudicaError, UsageError
+
+app = typer.Typer(
+    name="adjudica",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+# In the order of a study, which is the order that --help lists them in.
+app.command("init")(studies.init)
+app.command("status")(studies.status)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"adjudica {version('adjudica')}")
+        raise typer.Exit
+
+
+@app.callback(invoke_without_command=True)
+def home(
+    context: typer.Context,
+    study: options.StudyOption = None,
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """From a file of texts to a gold set. With no command, opens the study's home screen."""
+    options.named_before_command.set(study)
+    if context.invoked_subcommand is None:
+        options.require_terminal()
+        from adjudica.tui.app import run
+        from adjudica.tui.home import HomeScreen
+
+        with options.open_study(study) as opened:
+            run(opened, HomeScreen)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(prog_name="adjudica")
+        finally:
+            sys.stdout.flush()
+    except AdjudicaError as error:
+        fail(error)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except BrokenPipeError:
+        # Python would complain again when it flushes at exit.
+        with contextlib.suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        fail(AdjudicaError.from_system(error))
+        sys.exit(1)

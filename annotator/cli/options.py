@@ -1,0 +1,70 @@
+"""Options that many commands share."""
+
+import os
+import sys
+from collections.abc import Iterable
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from adjudica.cli.output import warn
+from adjudica.codebooks.errors import AdjudicaError, UsageError
+
+if TYPE_CHECKING:
+    from adjudica.study.core import Study
+
+StudyOption = Annotated[
+    str | None,
+    typer.Option("--study", metavar="PATH", help="The study's folder. Default: $ADJUDICA_STUDY, or this one."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+QuestionOption = Annotated[
+    str | None, typer.Option("--question", metavar="ID", help="Which question, if there are several.")
+]
+WhereOption = Annotated[
+    list[str] | None,
+    typer.Option("--where", metavar="COL=VALUE", help="Only items with this value. Twice on a column means or."),
+]
+
+named_before_command: ContextVar[str | None] = ContextVar("study", default=None)
+
+
+def open_study(path: str | None) -> "Study":
+    from adjudica.study.core import Study
+
+    return Study.open(path or named_before_command.get() or os.environ.get("ADJUDICA_STUDY") or ".")
+
+
+def listed(text: str | None) -> list[str]:
+    """The names in "a, b,c"."""
+    return [name.strip() for name in (text or "").split(",") if name.strip()]
+
+
+def conditions(where: Iterable[str] | None) -> dict[str, list[str]]:
+    """The values that --where allows in each column."""
+    allowed: dict[str, list[str]] = {}
+    for condition in where or ():
+        column, equals, value = condition.partition("=")
+        if not equals or not column.strip():
+            raise UsageError(f"--where {condition!r} is not COL=VALUE.", "For example: --where 'Issue=Fraud or scam'")
+        allowed.setdefault(column.strip(), []).append(value.strip())
+    return allowed
+
+
+def require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise AdjudicaError(
+            "This opens a screen, and needs a terminal.",
+            "Run it without a pipe or redirection; `adjudica --help` lists the commands for scripts.",
+        )
+
+
+def confirmed_name(study: "Study", name: str) -> str:
+    """The name given with --as, once it is clear that it is not a slip for a known one."""
+    from adjudica.study import people
+
+    if (known := people.lookalike(study, name)) is None:
+        return name.strip()
+    warn(f"Nobody in this study is called {name!r}, but there is {known!r}.")
+    return known if typer.confirm(f"Did you mean {known!r}?", default=True, err=True) else name.strip()

@@ -1,0 +1,44 @@
+"""Printing. Data goes to stdout and all else to stderr; users' text is never markup or an escape."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+
+from adjudica.codebooks.display import visible
+from adjudica.codebooks.errors import AdjudicaError
+
+
+def say(text: str = "") -> None:
+    print(visible(text))
+
+
+def warn(text: str) -> None:
+    print(visible(text), file=sys.stderr)
+
+
+def fail(error: AdjudicaError) -> None:
+    warn(f"Error: {error}")
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2, allow_nan=False))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns that are never cut or wrapped. Whole numbers stand to the right."""
+    from rich.cells import cell_len
+
+    body = [list(row) for row in rows]
+    right = [bool(body) and all(isinstance(row[at], int) for row in body) for at in range(len(header))]
+    lines = [[_cell(value) for value in row] for row in (header, *body)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines if any(header) else lines[1:]:
+        padded = []
+        for cell, width, flush_right in zip(line, widths, right, strict=True):
+            gap = " " * (width - cell_len(cell))
+            padded.append(gap + cell if flush_right else cell + gap)
+        print("  ".join(padded).rstrip())
+
+
+def _cell(value: object) -> str:
+    return f"{value:,}" if isinstance(value, int) else visible(str(value)).replace("\n", " ").expandtabs(1)

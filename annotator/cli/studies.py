@@ -1,0 +1,50 @@
+"""Starting a study, and seeing where it stands."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from adjudica.cli.options import JsonOption, StudyOption, open_study
+from adjudica.cli.output import print_json, print_table, say, warn
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to keep the study.")],
+    codebook: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME|FILE",
+            help="Your own file, or impostor-scam, identity-theft, helpfulness, preference or refusal.",
+        ),
+    ],
+) -> None:
+    """Start a study."""
+    from adjudica.codebooks.files import find_codebook, parse_codebook
+    from adjudica.study.core import Study
+
+    text = find_codebook(codebook)
+    parse_codebook(text, name=codebook)
+    with Study.create(folder, text) as study:
+        say(f"Started a study in {folder}. It asks:")
+        for question in study.codebook.questions:
+            say(f"  {question.id}: {question.text}")
+    warn(f"Next: cd {folder}, then `adjudica import items FILE`, or just `adjudica`.")
+
+
+def status(study: StudyOption = None, json: JsonOption = False) -> None:
+    """Show where the study stands."""
+    from adjudica.study.status import status as read_status
+
+    with open_study(study) as opened:
+        now = read_status(opened)
+        if json:
+            print_json(asdict(now))
+            return
+        say(f"{opened.name}, codebook v{opened.codebook_version}")
+        if opened.notice:
+            say(opened.notice)
+    print_table(("", "", ""), now.lines())
+    for question in now.undecided:
+        warn(f"Question {question!r} was reworded. Say whether earlier labels stand: `adjudica codebook diff`.")

@@ -1,0 +1,135 @@
+"""The application: one study, one person, a stack of screens."""
+
+import asyncio
+import contextlib
+import gc
+import signal
+import traceback
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from rich.text import Text
+from textual.app import App
+from textual.binding import Binding
+from textual.screen import Screen
+
+from adjudica.codebooks.display import visible
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.study import people
+from adjudica.study.core import Study
+from adjudica.tui.dialogs import Choose, Confirm, Prompt
+from adjudica.tui.themes import DARK, LIGHT, preferred_theme
+
+_SOMEONE_NEW = ""
+
+
+class AdjudicaApp(App[None]):
+    TITLE = "Adjudica"
+    CSS_PATH = "app.tcss"
+    BINDINGS = (
+        Binding("ctrl+c", "quit", "quit", show=False, priority=True),
+        Binding("ctrl+t", "switch_theme", "light or dark", show=False),
+    )  # type: ignore[assignment]
+
+    def __init__(self, study: Study, first_screen: Callable[[], Screen[Any]], person: str | None = None) -> None:
+        super().__init__()
+        self.study = study
+        self.person = person
+        """Who is at the keyboard, once they have said."""
+        self._first_screen = first_screen
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = preferred_theme()
+        self.animation_level = "none"
+
+    def on_mount(self) -> None:
+        self.push_screen(self._first_screen())
+        if not self.is_headless:
+            self._exit_on_hangup()
+            # Collecting the start-up's objects again and again would stall a keypress now and then.
+            self.call_after_refresh(gc.freeze)
+
+    def leave_screen(self) -> None:
+        if len(self.screen_stack) > 2:
+            self.screen.dismiss()
+        else:
+            self.exit()
+
+    def tell(self, message: str) -> None:
+        self.notify(visible(message), markup=False)
+
+    @contextlib.contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show an error that the user can act on, and carry on. Key bindings get this for free."""
+        try:
+            yield
+        except (AdjudicaError, OSError) as error:
+            shown = AdjudicaError.from_system(error) if isinstance(error, OSError) else error
+            self.notify(visible(str(shown)), severity="error", markup=False, timeout=12)
+
+    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        with self.reporting():
+            return await super().run_action(*args, **kwargs)
+        return True
+
+    def ask(self, dialog: Screen[Any], then: Callable[[Any], object]) -> None:
+        """Open a dialog, and pass on its answer unless it is cancelled."""
+
+        def answered(answer: object) -> None:
+            if answer is not None:
+                with self.reporting():
+                    then(answer)
+
+        self.push_screen(dialog, answered)
+
+    def as_person(self, then: Callable[[str], object]) -> None:
+        """Go on with the name of the person at the keyboard, asking for it if need be."""
+        if self.person is not None:
+            then(self.person)
+        else:
+            self.choose_person(then)
+
+    def choose_person(self, then: Callable[[str], object]) -> None:
+        def become(name: str) -> None:
+            self.person = name.strip()
+            then(self.person)
+
+        def typed(name: str) -> None:
+            if (known := people.lookalike(self.study, name)) is not None:
+                question = Confirm(f"Nobody here is called {name!r}. Did you mean {known!r}?")
+                self.ask(question, lambda meant: become(known if meant else name))
+            elif name.strip():
+                become(name)
+
+        def chosen(name: str) -> None:
+            if name == _SOMEONE_NEW:
+                self.ask(Prompt("What is your name?", hint="Your labels and rulings are kept under it."), typed)
+            else:
+                become(name)
+
+        if known := people.names(self.study):
+            self.ask(Choose("Who are you?", {_SOMEONE_NEW: "Someone new…"} | {name: name for name in known}), chosen)
+        else:
+            chosen(_SOMEONE_NEW)
+
+    def action_switch_theme(self) -> None:
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
+    def _exit_on_hangup(self) -> None:
+        for name in ("SIGHUP", "SIGTERM"):
+            # Windows has neither SIGHUP nor signal handlers on its event loop.
+            with contextlib.suppress(AttributeError, NotImplementedError):
+                asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, which may hold keys or items."""
+        report = "Adjudica hit a bug. Everything it confirmed is saved.\n\n" + traceback.format_exc()
+        self._exit_renderables.append(Text(visible(report)))
+        self._close_messages_no_wait()
+
+
+def run(study: Study, first_screen: Callable[[], Screen[Any]], person: str | None = None) -> None:
+    app = AdjudicaApp(study, first_screen, person)
+    app.run()
+    if app.return_code:
+        raise SystemExit(app.return_code)

@@ -1,0 +1,123 @@
+"""Small questions put to the user. Escape cancels each of them with None."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from adjudica.codebooks.display import visible
+from adjudica.tui.text import literal
+from adjudica.tui.widgets.bars import Hint, KeyBar
+
+if TYPE_CHECKING:
+    from textual.widgets import Input, OptionList
+
+T = TypeVar("T")
+
+CANCEL = Hint("escape", "esc", "cancel")
+
+
+class Dialog(ModalScreen[T | None]):
+    DEFAULT_CSS = """
+    Dialog { align: center middle; }
+    Dialog > Vertical {
+        width: 76; max-width: 100%; height: auto; max-height: 100%;
+        border: round $primary; border-title-style: bold; background: $surface; padding: 1 1 0 1;
+    }
+    Dialog KeyBar { dock: none; background: $surface; margin-top: 1; padding: 0; }
+    Dialog OptionList, Dialog VerticalScroll { height: auto; max-height: 65vh; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "cancel")]
+
+    def __init__(self, title: str, hints: Sequence[Hint]) -> None:
+        super().__init__()
+        self._title, self._hints = title, hints
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        with Vertical() as box:
+            box.border_title = literal(self._title)
+            yield from self.body()
+            keys = KeyBar()
+            keys.show(self._hints)
+            yield keys
+
+
+class Prompt(Dialog[str]):
+    """One line of text."""
+
+    def __init__(self, title: str, value: str = "", hint: str = "") -> None:
+        super().__init__(title, [Hint("enter", "⏎", "done"), CANCEL])
+        self._value, self._hint = value, hint
+
+    def body(self) -> ComposeResult:
+        from textual.widgets import Input
+
+        if self._hint:
+            yield Static(literal(self._hint), classes="muted")
+        yield Input(visible(self._value), select_on_focus=False)
+
+    def on_input_submitted(self, event: "Input.Submitted") -> None:
+        if self.is_active:
+            self.dismiss(event.value)
+
+
+class Confirm(Dialog[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "dismiss(True)"), Binding("n", "dismiss(False)")]
+
+    def __init__(self, question: str, yes: str = "yes", no: str = "no") -> None:
+        super().__init__("", [Hint("y", "y", yes), Hint("n", "n", no), CANCEL])
+        self._question = question
+
+    def body(self) -> ComposeResult:
+        yield Static(literal(self._question))
+
+
+class Choose(Dialog[str]):
+    """One of several; gives the chosen option's key."""
+
+    def __init__(self, title: str, options: Mapping[str, str], hint: str = "") -> None:
+        super().__init__(title, [Hint("down", "↑↓", "move"), Hint("enter", "⏎", "choose"), CANCEL])
+        self._options, self._hint = options, hint
+
+    def body(self) -> ComposeResult:
+        from textual.widgets import OptionList
+
+        if self._hint:
+            yield Static(literal(self._hint + "\n"), classes="muted")
+        yield OptionList(*map(literal, self._options.values()), compact=True)
+
+    def on_option_list_option_selected(self, event: "OptionList.OptionSelected") -> None:
+        if self.is_active:
+            self.dismiss(list(self._options)[event.option_index])
+
+
+class Reading(Dialog[None]):
+    """Something to read, which scrolls."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("q,enter,question_mark", "dismiss")]
+
+    def __init__(self, title: str, text: Content) -> None:
+        super().__init__(title, [Hint("down", "↑↓", "scroll"), Hint("escape", "esc", "close")])
+        self._text = text
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(Static(self._text))
+
+
+class Help(Reading):
+    def __init__(self, title: str, text: str, hints: Sequence[Hint]) -> None:
+        paragraphs = [literal(" ".join(part.split()) + "\n") for part in text.split("\n\n") if part.strip()]
+        everywhere = [Hint("", "ctrl+t", "light or dark"), Hint("", "ctrl+p", "every action, by name")]
+        keys = [
+            literal(f"{hint.display:>7}  ", "bold $text-accent") + literal(hint.help or hint.label)
+            for hint in (*hints, *everywhere)
+        ]
+        super().__init__(title, Content("\n").join([*paragraphs, *keys]))

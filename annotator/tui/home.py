@@ -1,0 +1,96 @@
+"""Where the study stands, and the way to every other screen."""
+
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import OptionList, Static
+
+from adjudica.study.status import Status, status
+from adjudica.tui.places import PLACES
+from adjudica.tui.screen import StudyScreen
+from adjudica.tui.text import literal
+
+
+class HomeScreen(StudyScreen):
+    HELP = """A study goes down this menu: import items, deal them to raters in a round, label, settle what is
+    disputed, compare judges with the raters, and export the gold set. Press a letter, or move and press Enter.
+
+    Every answer is saved the moment it is given, so you can leave any screen at any time."""
+    DEFAULT_CSS = """
+    HomeScreen #menu { width: 1fr; max-width: 76; height: 100%; text-wrap: nowrap; text-overflow: ellipsis; }
+    HomeScreen #standing { width: 1fr; min-width: 28; height: 100%; }
+    HomeScreen #next { height: auto; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("w", "who", "who you are"),
+        Binding("q", "leave", "quit"),
+        Binding("escape", "stay", show=False),
+    ]
+
+    def body(self) -> ComposeResult:
+        options = [
+            Content.assemble((f" {place.key}  ", "bold"), (f"{place.name:<11}", "bold"), (place.purpose, "dim"))
+            for place in PLACES
+        ]
+        with Horizontal():
+            yield OptionList(*options, id="menu", classes="panel")
+            yield Static("Counting…", id="standing", classes="panel")
+        yield Static(id="next", classes="panel")
+
+    def on_mount(self) -> None:
+        self.query_one("#menu").border_title = literal(self.study.codebook.title or "Study")
+        self.query_one("#standing").border_title = "So far"
+        self.query_one("#next").border_title = "Next"
+
+    def on_screen_resume(self) -> None:
+        with self.app.reporting():
+            self.study.refresh()
+        self.heading.show(self.study.name, f"codebook v{self.study.codebook_version}", self.app.person or "")
+        study = self.study
+        self.compute(lambda: status(study), self._show)
+
+    def on_key(self, event: events.Key) -> None:
+        for place in PLACES:
+            if event.key == place.key and self.is_active:
+                event.stop()
+                with self.app.reporting():
+                    place.open(self.app)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        with self.app.reporting():
+            PLACES[event.option_index].open(self.app)
+
+    def action_who(self) -> None:
+        self.app.choose_person(lambda _name: self.on_screen_resume())
+
+    def action_stay(self) -> None:
+        """One Escape too many must not close the program."""
+
+    def _show(self, now: Status) -> None:
+        lines = []
+        for name, count, remark in now.lines():
+            lines.append(literal(f"{name:<9}") + literal(f"{count:>9,}", "bold"))
+            lines += [literal(f"  {remark}", "$text-muted")] * bool(remark)
+        self.query_one("#standing", Static).update(Content("\n").join(lines))
+        notice = [literal(self.study.notice, "$text-muted")] * bool(self.study.notice)
+        self.query_one("#next", Static).update(Content("\n").join([literal(_advice(now)), *notice]))
+
+
+def _advice(now: Status) -> str:
+    if not now.items:
+        return "Press i to import a file of items."
+    if now.undecided:
+        return "The codebook was reworded. Press c to say whether earlier labels still stand."
+    if not now.labels:
+        return "Press l to start labelling, or o to deal items to several raters in a round."
+    if now.disputed:
+        return f"Press m to settle what is disputed ({now.disputed:,}), or l to label."
+    if now.waiting:
+        return "A round is still open. Press l to label, or o to see how far everyone is."
+    if not now.verdicts:
+        return "Nothing is disputed. Press e to export the gold set, or j to add a judge."
+    return "Nothing is disputed. Press e to export the gold set, or r to see how the judges rank."

@@ -1,0 +1,31 @@
+"""The screens that the home screen and the command palette lead to."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from adjudica.tui.app import AdjudicaApp
+
+
+class Place(NamedTuple):
+    key: str
+    name: str
+    purpose: str
+    screen: str
+    """"module.Class" under adjudica.tui, imported when it is first opened."""
+    personal: bool = False
+    """Whether it needs to know who is at the keyboard before it opens."""
+
+    def open(self, app: "AdjudicaApp") -> None:
+        module, _, name = self.screen.rpartition(".")
+        screen = getattr(import_module(f"adjudica.tui.{module}"), name)
+        app.study.refresh()
+        if self.personal:
+            app.as_person(lambda _name: app.push_screen(screen()))
+        else:
+            app.push_screen(screen())
+
+
+# In the order of a study.
+PLACES: list[Place] = [
+]

@@ -1,0 +1,108 @@
+"""What every screen has: a heading, the keys that work now, help, and a way back."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.worker import get_current_worker
+
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.study.core import Study
+from adjudica.tui.dialogs import Help
+from adjudica.tui.widgets.bars import Heading, Hint, KeyBar
+
+if TYPE_CHECKING:
+    from adjudica.tui.app import AdjudicaApp
+
+T = TypeVar("T")
+
+
+class StudyScreen(Screen[Any]):
+    """Give it a TITLE, a HELP text, BINDINGS with lower-case descriptions, and a `body`."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark", "help", "help", key_display="?"),
+        Binding("q,escape", "leave", "leave"),
+    ]
+
+    if TYPE_CHECKING:
+
+        @property
+        def app(self) -> AdjudicaApp: ...  # type: ignore[override]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.heading = Heading()
+        self.key_bar = KeyBar()
+
+    @property
+    def study(self) -> Study:
+        return self.app.study
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        self.heading.show(self.study.name, self.TITLE or "", notice=self.study.notice)
+        yield self.heading
+        yield from self.body()
+        yield self.key_bar
+
+    def on_mount(self) -> None:
+        self.bindings_updated_signal.subscribe(self, lambda _screen: self.show_keys())
+        self.show_keys()
+
+    def hints(self) -> list[Hint]:
+        """The keys that work now. Call `refresh_bindings` when they change."""
+        found: dict[str, Hint] = {}
+        for _node, binding, enabled, tooltip in self.active_bindings.values():
+            if binding.show and enabled:
+                display = self.app.get_key_display(binding)
+                found.setdefault(binding.action, Hint(binding.key, display, binding.description, tooltip))
+        last = [found.pop(action) for action in ("help", "leave") if action in found]
+        return [*found.values(), *last]
+
+    def show_keys(self) -> None:
+        self.key_bar.show(self.hints())
+
+    def compute(
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], object],
+        failed: Callable[[AdjudicaError], object] | None = None,
+        group: str = "compute",
+    ) -> None:
+        """Do slow work off the UI thread. A newer call in the same group makes an older one's result moot."""
+        app = self.app
+
+        def deliver(outcome: T | AdjudicaError) -> None:
+            if not self.is_attached:
+                return
+            with app.reporting():
+                if not isinstance(outcome, AdjudicaError):
+                    done(outcome)
+                elif failed is not None:
+                    failed(outcome)
+                else:
+                    raise outcome
+
+        def run() -> None:
+            outcome: T | AdjudicaError
+            try:
+                outcome = work()
+            except AdjudicaError as error:
+                outcome = error
+            except OSError as error:
+                outcome = AdjudicaError.from_system(error)
+            if not get_current_worker().is_cancelled:
+                app.call_from_thread(deliver, outcome)
+
+        self.run_worker(run, name=group, description=group, group=group, thread=True, exclusive=True)
+
+    def action_help(self) -> None:
+        self.app.push_screen(Help(self.TITLE or "", self.HELP or "", self.hints()))
+
+    def action_leave(self) -> None:
+        self.app.leave_screen()

@@ -1,0 +1,143 @@
+"""Each rater's list of items. What a keypress needs is found by index, whatever the study's size."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, func, or_, select
+
+from adjudica.codebooks.answers import LabelStatus
+from adjudica.codebooks.rounds import Origin, Purpose
+from adjudica.stores.items import LIVE, READABLE
+from adjudica.stores.schema import assignment, item, label, rater, round_
+from adjudica.stores.sql import Connection, chunks
+
+
+class Assignment(NamedTuple):
+    rater: int
+    round: int
+    position: int
+    item: int
+    purpose: str = Purpose.LABEL
+    done: bool = False
+
+
+_OF_LIVE_ITEM = exists().where(item.c.pk == assignment.c.item, LIVE)
+_OWN = (assignment.c.rater == bindparam("who")) & (assignment.c.round == bindparam("where"))
+_LIST = select(assignment).where(_OWN, _OF_LIVE_ITEM).limit(1)
+_FIRST_OPEN = _LIST.where(~assignment.c.done).order_by(assignment.c.position)
+_LAST = _LIST.order_by(assignment.c.position.desc())
+_SET_DONE = assignment.update().where(_OWN, assignment.c.position == bindparam("place"))
+_HOLDING_BACK = (
+    select(assignment.c.item, assignment.c.rater)
+    .where(assignment.c.rater.in_(select(rater.c.pk).where(~rater.c.withdrawn)))
+    .where(
+        assignment.c.round.in_(select(round_.c.pk).where(round_.c.origin == Origin.DEALT, ~round_.c.closed))
+    )
+    .where(~assignment.c.done, assignment.c.purpose == Purpose.LABEL)
+)
+
+
+def add(db: Connection, new: Iterable[Assignment]) -> None:
+    for chunk in chunks(new):
+        db.execute(assignment.insert(), [dealt._asdict() for dealt in chunk])
+
+
+def remove(db: Connection, old: Iterable[Assignment]) -> None:
+    if keys := [{"who": a.rater, "where": a.round, "place": a.position} for a in old]:
+        db.execute(assignment.delete().where(_OWN, assignment.c.position == bindparam("place")), keys)
+
+
+def append(db: Connection, person: int, round_pk: int, item_pk: int) -> Assignment:
+    """Put an item at the end of a rater's list."""
+    last = db.scalar(select(func.max(assignment.c.position)).where(_OWN), {"who": person, "where": round_pk})
+    added = Assignment(person, round_pk, 0 if last is None else last + 1, item_pk)
+    add(db, [added])
+    return added
+
+
+def set_done(db: Connection, which: Assignment, done: bool) -> None:
+    db.execute(_SET_DONE, {"who": which.rater, "where": which.round, "place": which.position, "done": done})
+
+
+def reopen_all(db: Connection) -> None:
+    """For a new question: open rounds take their raters through every item again to ask it."""
+    still_open = select(round_.c.pk).where(round_.c.origin == Origin.DEALT, ~round_.c.closed)
+    db.execute(assignment.update().where(assignment.c.round.in_(still_open)).values(done=False))
+
+
+def first_open(db: Connection, person: int, round_pk: int) -> Assignment | None:
+    return _one(db, _FIRST_OPEN, person, round_pk)
+
+
+def last(db: Connection, person: int, round_pk: int) -> Assignment | None:
+    return _one(db, _LAST, person, round_pk)
+
+
+def before(db: Connection, this: Assignment) -> Assignment | None:
+    return _one(db, _LAST.where(assignment.c.position < this.position), this.rater, this.round)
+
+
+def after(db: Connection, this: Assignment) -> Assignment | None:
+    query = _LIST.where(assignment.c.position > this.position).order_by(assignment.c.position)
+    return _one(db, query, this.rater, this.round)
+
+
+def find(db: Connection, person: int, round_pk: int, item_pk: int, purpose: str) -> Assignment | None:
+    return _one(
+        db, _LIST.where(assignment.c.item == item_pk, assignment.c.purpose == purpose), person, round_pk
+    )
+
+
+def in_round(db: Connection, round_pk: int) -> list[Assignment]:
+    query = select(assignment).where(assignment.c.round == round_pk).order_by(*assignment.primary_key)
+    return [Assignment(*row) for row in db.execute(query)]
+
+
+def progress(db: Connection, person: int, round_pk: int) -> tuple[int, int]:
+    """How many are done, of how many."""
+    query = select(func.count().filter(assignment.c.done), func.count()).where(_OWN, _OF_LIVE_ITEM)
+    done, total = db.execute(query, {"who": person, "where": round_pk}).one()
+    return done, total
+
+
+def awaited(db: Connection, items: Sequence[int] | None = None) -> dict[int, set[int]]:
+    """The raters that each item is still waiting for."""
+    query = _HOLDING_BACK
+    queries = (
+        [query] if items is None else [query.where(assignment.c.item.in_(chunk)) for chunk in chunks(items)]
+    )
+    waiting: dict[int, set[int]] = {}
+    for part in queries:
+        for item_pk, person in db.execute(part):
+            waiting.setdefault(item_pk, set()).add(person)
+    return waiting
+
+
+def next_unanswered(db: Connection, person: int, round_pk: int, questions: Sequence[int]) -> int | None:
+    """The item after the rater's last, in the study's random order, with a question left for them."""
+    query = select(item.c.pk).where(_unanswered(person, questions)).order_by(item.c.shuffle).limit(1)
+    if (latest := last(db, person, round_pk)) is not None:
+        place = select(item.c.shuffle).where(item.c.pk == latest.item).correlate(None).scalar_subquery()
+        if (found := db.scalar(query.where(item.c.shuffle > place))) is not None:
+            return int(found)
+    # From the top again, for items imported since the rater passed their place.
+    return db.scalar(query)
+
+
+def count_unanswered(db: Connection, person: int, questions: Sequence[int]) -> tuple[int, int]:
+    """How many readable items have such a question, of how many."""
+    query = select(func.count().filter(_unanswered(person, questions)), func.count()).select_from(item)
+    left, total = db.execute(query.where(READABLE)).one()
+    return left, total
+
+
+def _unanswered(person: int, questions: Sequence[int]) -> ColumnElement[bool]:
+    answered = exists().where(
+        label.c.item == item.c.pk, label.c.rater == person, label.c.status != LabelStatus.NONE
+    )
+    return and_(READABLE, or_(*(~answered.where(label.c.question == question) for question in questions)))
+
+
+def _one(db: Connection, query: Select[Any], person: int, round_pk: int) -> Assignment | None:
+    row = db.execute(query, {"who": person, "where": round_pk}).first()
+    return None if row is None else Assignment(*row)

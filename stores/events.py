@@ -1,0 +1,72 @@
+"""What label events and ruling events have in common: chains, steps, and which of them count."""
+
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, Select, Table, exists, func, select
+
+from adjudica.stores.schema import batch, item, rater, respelling
+from adjudica.stores.sql import Connection, chunks, new_id, now
+
+
+def append(db: Connection, events: Table, key: Sequence[str], rows: Sequence[dict[str, Any]]) -> None:
+    """Append the rows as one step, each superseding the last event with its key. Fills in their ids."""
+    key_of = itemgetter(*key)
+    heads: dict[object, tuple[int, str]] = {}
+    query = select(events.c.depth, events.c.id, *events.c[tuple(key)])
+    for items in chunks({row["item"] for row in rows}):
+        for found in db.execute(query.where(events.c.item.in_(items))):
+            heads[found[2:]] = max(heads.get(found[2:], (0, "")), (found.depth, found.id))
+    step, at = new_id(), now()
+    for number, row in enumerate(rows):
+        depth, head = heads.get(key_of(row), (0, None))
+        row.update(id=f"{step}-{number}", supersedes=head, depth=depth + 1, step=step, at=at)
+        heads[key_of(row)] = (row["depth"], row["id"])
+    db.execute(events.insert(), rows)
+
+
+def last_step(db: Connection, events: Table, person: int, *where: ColumnElement[bool]) -> Sequence[Row[Any]]:
+    """The events of the person's latest action that is neither an undo nor undone."""
+    later = events.alias()
+    undone = exists().where(later.c.undoes == events.c.step, later.c.undoes.is_not(None))
+    own = select(events).where(events.c.rater == person, events.c.batch.is_(None))
+    last = db.execute(
+        own.where(events.c.undoes.is_(None), ~undone, *where).order_by(events.c.pk.desc()).limit(1)
+    )
+    if (found := last.first()) is None:
+        return []
+    step = select(events).where(events.c.item == found.item, events.c.step == found.step)
+    return db.execute(step.order_by(events.c.pk)).all()
+
+
+def counting(events: Table, *columns: ColumnElement[Any]) -> Select[Any]:
+    """A query on the events that are not withdrawn with their rater, import or item."""
+    respelled = (
+        (respelling.c.question == events.c.question)
+        & (respelling.c.codebook_version == events.c.codebook_version)
+        & (respelling.c.old == events.c.value)
+    )
+    return (
+        select(*columns)
+        .select_from(events.outerjoin(respelling, respelled))
+        .where(
+            events.c.rater.not_in(select(rater.c.pk).where(rater.c.withdrawn)),
+            func.coalesce(events.c.batch, 0).not_in(select(batch.c.pk).where(batch.c.withdrawn)),
+            ~exists().where(item.c.pk == events.c.item, item.c.withdrawn),
+        )
+    )
+
+
+def spelled(events: Table) -> ColumnElement[Any]:
+    """The event's value as it is called today, in a `counting` query."""
+    return func.coalesce(respelling.c.new, events.c.value)
+
+
+def before(db: Connection, events: Table, key: Sequence[str], event: Row[Any]) -> Row[Any] | None:
+    """The event that would be current without this one; `today` is its value in today's spelling."""
+    same = [events.c[name] == getattr(event, name) for name in key]
+    query = counting(events, *events.c, spelled(events).label("today")).where(
+        *same, events.c.depth < event.depth
+    )
+    return db.execute(query.order_by(events.c.depth.desc(), events.c.id.desc()).limit(1)).first()

@@ -1,0 +1,128 @@
+"""Storing and fetching items."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, func, select
+
+from adjudica.codebooks.items import Item, Text, Turn
+from adjudica.stores.schema import item, item_content
+from adjudica.stores.sql import Connection, chunks, to_json
+
+_WHOLE = select(item, item_content.c.meta, item_content.c.body).join_from(item, item_content)
+
+LIVE = ~item.c.withdrawn
+READABLE = LIVE & item.c.digest.is_not(None)
+
+
+def seeded(seed: int, *names: str) -> int:
+    """A random number that depends on nothing else: not on the machine, nor on the order of rows."""
+    return int.from_bytes(hashlib.blake2b(to_json((seed, *names)).encode(), digest_size=7).digest())
+
+
+def digest(source: Item) -> str | None:
+    """Equal for items with the same prompt and texts."""
+    return _digest(source, _body(source))
+
+
+def add(db: Connection, batch: int, seed: int, items: Iterable[Item]) -> dict[str, int]:
+    """Insert items whose ids are new, and give each id's pk."""
+    last = db.scalar(select(func.max(item.c.pk))) or 0
+    pks: dict[str, int] = {}
+    for chunk in chunks(items):
+        heads, contents = [], []
+        for source in chunk:
+            pks[source.id] = pk = last + len(pks) + 1
+            body = _body(source)
+            system, second = (*source.systems, None, None)[:2]
+            heads.append(
+                {
+                    "pk": pk,
+                    "id": source.id,
+                    "batch": batch,
+                    "digest": _digest(source, body),
+                    "shuffle": seeded(seed, source.id),
+                    "group": source.group,
+                    "system": system,
+                    "second_system": second,
+                    "withdrawn": False,
+                }
+            )
+            contents.append({"item": pk, "meta": to_json(dict(source.metadata)), "body": body})
+        db.execute(item.insert(), heads)
+        db.execute(item_content.insert(), contents)
+    return pks
+
+
+def get(db: Connection, pk: int) -> Item:
+    return _item(db.execute(_WHOLE.where(item.c.pk == pk)).one())
+
+
+def fetch(db: Connection, pks: Iterable[int]) -> dict[int, Item]:
+    return {
+        row.pk: _item(row) for chunk in chunks(pks) for row in db.execute(_WHOLE.where(item.c.pk.in_(chunk)))
+    }
+
+
+def stream(db: Connection) -> Iterator[tuple[int, Item]]:
+    """Every item that is not withdrawn, in the order imported."""
+    for row in db.execute(_WHOLE.where(LIVE).order_by(item.c.pk)):
+        yield row.pk, _item(row)
+
+
+def pks_of(db: Connection, ids: Iterable[str]) -> dict[str, int]:
+    query = select(item.c.id, item.c.pk).where(LIVE)
+    return {row.id: row.pk for chunk in chunks(ids) for row in db.execute(query.where(item.c.id.in_(chunk)))}
+
+
+def ids_of(db: Connection, pks: Iterable[int]) -> dict[int, str]:
+    query = select(item.c.id, item.c.pk)
+    return {row.pk: row.id for chunk in chunks(pks) for row in db.execute(query.where(item.c.pk.in_(chunk)))}
+
+
+def count(db: Connection) -> int:
+    return int(db.execute(select(func.count()).select_from(item).where(LIVE)).scalar_one())
+
+
+def column_names(db: Connection) -> list[str]:
+    """What items can be filtered or grouped by. The first item of each import speaks for it."""
+    firsts = select(func.min(item.c.pk)).where(LIVE).group_by(item.c.batch)
+    names: dict[str, None] = {}
+    for first in fetch(db, db.scalars(firsts).all()).values():
+        names |= dict.fromkeys(["system"] * bool(first.systems) + ["group"] * (first.group is not None))
+        names |= dict.fromkeys(first.metadata)
+    return list(names)
+
+
+def column(name: str) -> ColumnElement[Any]:
+    """The value of `system`, `group` or a metadata column, for use in a query on `item`."""
+    pairs = func.json_each(item_content.c.meta).table_valued("key", "value")
+    own = (item_content.c.item == item.c.pk) & (pairs.c.key == name)
+    value = select(pairs.c.value).select_from(item_content.join(pairs, pairs.c.key.is_not(None))).where(own)
+    found = value.correlate(item).scalar_subquery()
+    return func.coalesce(item.c[name], found) if name in ("system", "group") else found
+
+
+def matching(where: Mapping[str, Sequence[str]]) -> list[ColumnElement[bool]]:
+    """Conditions on `item`: every column has one of its values."""
+    return [column(name).in_(values) for name, values in where.items()]
+
+
+def _body(source: Item) -> str:
+    return to_json((source.prompt, *source.texts))
+
+
+def _digest(source: Item, body: str) -> str | None:
+    return hashlib.sha256(body.encode()).hexdigest()[:24] if source.texts or source.prompt else None
+
+
+def _item(row: Row[Any]) -> Item:
+    prompt, *texts = (_text(part) for part in json.loads(row.body))
+    systems = tuple(system for system in (row.system, row.second_system) if system is not None)
+    return Item(row.id, tuple(texts), prompt, systems, row.group, json.loads(row.meta))
+
+
+def _text(part: str | list[list[str]]) -> Text:
+    return part if isinstance(part, str) else tuple(Turn(*turn) for turn in part)

@@ -1,0 +1,134 @@
+"""Label events, and the current labels derived from them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import case, func, select
+
+from adjudica.codebooks.answers import LabelStatus
+from adjudica.codebooks.rounds import Purpose
+from adjudica.stores import events
+from adjudica.stores.schema import label, label_event, round_
+from adjudica.stores.sql import Connection, chunks, upsert
+
+_KEY = ("item", "question", "rater", "round", "purpose")
+_STATE = ("status", "value", "version", "flagged", "note", "seconds")
+_BLIND = ("status", "value", "version")
+
+
+class LabelEvent(NamedTuple):
+    item: int
+    question: int
+    rater: int
+    round: int
+    purpose: str
+    status: str
+    value: str | None
+    version: int
+    codebook_version: int
+    flagged: bool = False
+    note: str = ""
+    seconds: float | None = None
+    blind: bool = True
+    shown: str = "[]"
+    swapped: bool = False
+    batch: int | None = None
+    undoes: str | None = None
+
+
+class StoredLabel(NamedTuple):
+    item: int
+    question: int
+    rater: int
+    round: int
+    purpose: str
+    status: str
+    value: str | None
+    version: int
+    blind_status: str | None
+    blind_value: str | None
+    flagged: bool
+    note: str
+    seconds: float | None
+
+
+_CURRENT = select(*label.c[StoredLabel._fields]).order_by(*label.primary_key)
+_INSERT = upsert(label)
+_SET_CURRENT = _INSERT.on_conflict_do_update(
+    label.primary_key,
+    set_={
+        **{name: _INSERT.excluded[name] for name in _STATE},
+        **{
+            name: case((_INSERT.excluded.blind_status.is_(None), label.c[name]), else_=_INSERT.excluded[name])
+            for name in (f"blind_{name}" for name in _BLIND)
+        },
+    },
+)
+
+
+def append(db: Connection, new: Iterable[LabelEvent]) -> None:
+    """Record the events, and make them current."""
+    for chunk in chunks(new, 5000):
+        rows = [event._asdict() for event in chunk]
+        events.append(db, label_event, _KEY, rows)
+        for row in rows:
+            for name in _BLIND:
+                row[f"blind_{name}"] = row[name] if row["blind"] else None
+        db.execute(_SET_CURRENT, rows)
+
+
+def on_items(db: Connection, items: Iterable[int]) -> Iterator[StoredLabel]:
+    """In the order of item, question, rater and round."""
+    for chunk in chunks(sorted(items)):
+        yield from map(StoredLabel._make, db.execute(_CURRENT.where(label.c.item.in_(chunk))).all())
+
+
+def stream(db: Connection) -> Iterator[StoredLabel]:
+    """Every current label, in the order of item, question, rater and round."""
+    return map(StoredLabel._make, db.execute(_CURRENT))
+
+
+def count(db: Connection) -> int:
+    """Current labels that have a value, without hidden repeats and checks."""
+    given = (label.c.status == LabelStatus.OK) & (label.c.purpose == Purpose.LABEL)
+    return int(db.execute(select(func.count()).where(given)).scalar_one())
+
+
+def reversal(db: Connection, rater: int, rounds: Sequence[int], codebook_version: int) -> list[LabelEvent]:
+    """The events that would undo the rater's last action in these rounds, if they are still open."""
+    still_open = select(round_.c.pk).where(round_.c.pk.in_(rounds), ~round_.c.closed)
+    undoing = []
+    for event in events.last_step(db, label_event, rater, label_event.c.round.in_(still_open)):
+        key = {name: getattr(event, name) for name in _KEY}
+        undo = LabelEvent(
+            **key,
+            status=LabelStatus.NONE,
+            value=None,
+            version=event.version,
+            codebook_version=codebook_version,
+        )
+        if (old := events.before(db, label_event, _KEY, event)) is not None:
+            restored = {name: getattr(old, name) for name in (*_STATE, "swapped")}
+            undo = undo._replace(**restored | {"value": old.today})
+        undoing.append(undo._replace(undoes=event.step))
+    return undoing
+
+
+def rebuild(db: Connection) -> None:
+    """Derive the current labels again from the events alone."""
+    event = label_event.c
+    chain = list(event[_KEY])
+    newest = (event.depth.desc(), event.id.desc())
+    state = {name: event[name] for name in _STATE} | {"value": events.spelled(label_event)}
+    blind = {
+        f"blind_{name}": func.first_value(case((event.blind, state[name]))).over(
+            partition_by=chain, order_by=(event.blind.desc(), *newest)
+        )
+        for name in _BLIND
+    }
+    columns = [column.label(name) for name, column in {**state, **blind}.items()]
+    age = func.row_number().over(partition_by=chain, order_by=newest).label("age")
+    ranked = events.counting(label_event, *chain, *columns, age).subquery()
+    names = (*_KEY, *state, *blind)
+    db.execute(label.delete())
+    db.execute(label.insert().from_select(names, select(*ranked.c[names]).where(ranked.c.age == 1)))

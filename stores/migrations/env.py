@@ -1,0 +1,10 @@
+"""Alembic runs this file, on the connection that `run.upgrade` hands it."""
+
+from alembic import context
+
+from adjudica.stores.schema import metadata
+
+context.configure(
+    connection=context.config.attributes["connection"], target_metadata=metadata, render_as_batch=True
+)
+context.run_migrations()

@@ -1,0 +1,45 @@
+"""People, and what they have been shown."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from sqlalchemy import select
+
+from adjudica.stores.schema import exposure, rater
+from adjudica.stores.sql import Connection, now, upsert
+
+Exposure = Literal["labels", "verdicts"]
+
+
+class Rater(NamedTuple):
+    pk: int
+    name: str
+    withdrawn: bool
+
+
+def every(db: Connection) -> list[Rater]:
+    return [Rater(*row) for row in db.execute(select(rater).order_by(rater.c.name))]
+
+
+def names(db: Connection) -> dict[int, str]:
+    return {person.pk: person.name for person in every(db)}
+
+
+def ensure(db: Connection, name: str) -> Rater:
+    db.execute(upsert(rater).values(name=name, withdrawn=False).on_conflict_do_nothing())
+    return Rater(*db.execute(select(rater).where(rater.c.name == name)).one())
+
+
+def set_withdrawn(db: Connection, pk: int, withdrawn: bool) -> None:
+    db.execute(rater.update().where(rater.c.pk == pk).values(withdrawn=withdrawn))
+
+
+def expose(db: Connection, pk: int, items: Iterable[int], what: Exposure) -> None:
+    at = now()
+    if rows := [{"rater": pk, "item": item, "what": what, "at": at} for item in items]:
+        db.execute(upsert(exposure).on_conflict_do_nothing(), rows)
+
+
+def exposures(db: Connection, pk: int, item: int) -> list[str]:
+    query = select(exposure.c.what).where(exposure.c.rater == pk, exposure.c.item == item)
+    return sorted(db.scalars(query))

@@ -1,0 +1,132 @@
+"""Ruling events, and the current rulings derived from them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from adjudica.codebooks.answers import LabelStatus, RulingStatus
+from adjudica.codebooks.rounds import Purpose
+from adjudica.stores import events, labels, questions, raters
+from adjudica.stores.schema import ruling, ruling_event
+from adjudica.stores.sql import Connection, chunks, to_json, upsert
+
+_KEY = ("item", "question")
+
+Seen = tuple[str, str, str | None]
+"""A rater's name, and the status and value of their label."""
+
+
+class RulingEvent(NamedTuple):
+    item: int
+    question: int
+    rater: int
+    status: str
+    value: str | None
+    version: int
+    codebook_version: int
+    note: str = ""
+    seconds: float | None = None
+    blind: bool = True
+    shown: str = "[]"
+    batch: int | None = None
+    undoes: str | None = None
+    saw: frozenset[Seen] | None = None
+    """None stands for the labels that are there when the event is appended."""
+
+
+class StoredRuling(NamedTuple):
+    item: int
+    question: int
+    event: str
+    status: str
+    value: str | None
+    moderator: str
+    reason: str
+    version: int
+    blind: bool
+    saw: frozenset[Seen]
+
+
+def append(db: Connection, new: Iterable[RulingEvent]) -> None:
+    """Record the events, and make them current."""
+    insert = upsert(ruling)
+    latest = {name: insert.excluded[name] for name in ("event", "status", "value")}
+    for chunk in chunks(new):
+        standing = _standing_labels(db, {event.item for event in chunk if event.saw is None})
+        rows = [event._asdict() for event in chunk]
+        for row in rows:
+            saw = standing[row["item"], row["question"]] if row["saw"] is None else row["saw"]
+            row["saw"] = to_json(sorted(saw, key=str))
+        events.append(db, ruling_event, _KEY, rows)
+        current = [row | {"event": row["id"]} for row in rows]
+        db.execute(insert.on_conflict_do_update(ruling.primary_key, set_=latest), current)
+
+
+def current(db: Connection, items: Iterable[int] | None = None) -> dict[tuple[int, int], StoredRuling]:
+    """By item and question. An undone or reopened ruling is there too, with the status `none`."""
+    event = ruling_event.c
+    about = event["rater", "note", "version", "blind", "saw", "codebook_version"]
+    query = select(ruling, *about).join_from(ruling, ruling_event)
+    queries = [query] if items is None else [query.where(ruling.c.item.in_(chunk)) for chunk in chunks(items)]
+    rows = [row for part in queries for row in db.execute(part)]
+    if not rows:
+        return {}
+    names, today = raters.names(db), questions.respellings(db)
+    return {
+        (row.item, row.question): StoredRuling(
+            *(row.item, row.question, row.event, row.status, row.value),
+            *(names[row.rater], row.note, row.version, row.blind),
+            _seen(row.saw, row.question, row.codebook_version, today),
+        )
+        for row in rows
+    }
+
+
+def count(db: Connection) -> int:
+    return int(db.execute(select(func.count()).where(ruling.c.status != RulingStatus.NONE)).scalar_one())
+
+
+def reversal(db: Connection, moderator: int, codebook_version: int) -> RulingEvent | None:
+    """The event that would undo the moderator's last action."""
+    for event in events.last_step(db, ruling_event, moderator):
+        key = (event.item, event.question, moderator)
+        undo = RulingEvent(*key, RulingStatus.NONE, None, event.version, codebook_version, undoes=event.step)
+        if (old := events.before(db, ruling_event, _KEY, event)) is None:
+            return undo
+        saw = _seen(old.saw, old.question, old.codebook_version, questions.respellings(db))
+        restored = {
+            name: getattr(old, name) for name in ("rater", "status", "version", "note", "blind", "shown")
+        }
+        return undo._replace(**restored, value=old.today, saw=saw)
+    return None
+
+
+def rebuild(db: Connection) -> None:
+    """Derive the current rulings again from the events alone."""
+    event = ruling_event.c
+    age = func.row_number().over(
+        partition_by=list(event[_KEY]), order_by=(event.depth.desc(), event.id.desc())
+    )
+    state = (event.id.label("event"), event.status, events.spelled(ruling_event).label("value"))
+    ranked = events.counting(ruling_event, *event[_KEY], *state, age.label("age")).subquery()
+    names = (*_KEY, "event", "status", "value")
+    db.execute(ruling.delete())
+    db.execute(ruling.insert().from_select(names, select(*ranked.c[names]).where(ranked.c.age == 1)))
+
+
+def _seen(saw: str, question: int, number: int, today: dict[tuple[int, int, str], str]) -> frozenset[Seen]:
+    return frozenset(
+        (name, status, today.get((question, number, value), value)) for name, status, value in json.loads(saw)
+    )
+
+
+def _standing_labels(db: Connection, items: set[int]) -> defaultdict[tuple[int, int], set[Seen]]:
+    names = raters.names(db)
+    standing: defaultdict[tuple[int, int], set[Seen]] = defaultdict(set)
+    for found in labels.on_items(db, items):
+        if found.purpose == Purpose.LABEL and found.status != LabelStatus.NONE:
+            standing[found.item, found.question].add((names[found.rater], found.status, found.value))
+    return standing

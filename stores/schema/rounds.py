@@ -1,0 +1,57 @@
+"""People, and the work dealt to them."""
+
+from sqlalchemy import BigInteger, Index, UniqueConstraint
+from sqlmodel import Field
+
+from adjudica.codebooks.rounds import Origin, Purpose, Selection
+from adjudica.stores.schema.base import CLUSTERED, Model, one_of, table
+
+
+class RaterRow(Model, table=True):
+    """A person: a rater, a moderator or both."""
+
+    __tablename__ = "rater"
+
+    pk: int = Field(primary_key=True)
+    name: str = Field(unique=True)
+    withdrawn: bool
+
+
+class RoundRow(Model, table=True):
+    __tablename__ = "round"
+    __table_args__ = (one_of("origin", Origin), one_of("selection", Selection))
+
+    pk: int = Field(primary_key=True)
+    """Also the order of rounds, which says which of a rater's assignments is first or latest."""
+    id: str = Field(unique=True)
+    name: str = Field(unique=True)
+    origin: str
+    selection: str
+    seed: int | None = Field(sa_type=BigInteger)
+    details: str
+    created_at: str
+    closed: bool
+
+
+class AssignmentRow(Model, table=True):
+    """One item in a rater's list. Imported labels need no row here."""
+
+    __tablename__ = "assignment"
+    __table_args__ = (
+        UniqueConstraint("item", "rater", "round", "purpose"),
+        Index(None, "rater", "round", "done", "position"),
+        one_of("purpose", Purpose),
+        CLUSTERED,
+    )
+
+    rater: int = Field(foreign_key="rater.pk", primary_key=True)
+    round: int = Field(foreign_key="round.pk", primary_key=True)
+    position: int = Field(primary_key=True)
+    item: int = Field(foreign_key="item.pk")
+    purpose: str
+    done: bool
+
+
+rater = table(RaterRow)
+round_ = table(RoundRow)
+assignment = table(AssignmentRow)

@@ -1,0 +1,91 @@
+"""What judges said."""
+
+from sqlalchemy import Index, UniqueConstraint, text
+from sqlmodel import Field
+
+from adjudica.codebooks.answers import VerdictStatus
+from adjudica.stores.schema.base import Model, one_of, table, value_only_if_ok
+
+_CURRENT = text('"current"')
+
+
+class JudgeRow(Model, table=True):
+    __tablename__ = "judge"
+
+    pk: int = Field(primary_key=True)
+    name: str = Field(unique=True)
+    model: str
+    fingerprint: str
+    """Of the settings in force. Verdicts under earlier ones are kept, but are not current."""
+    imported: bool
+
+
+class ReplyRow(Model, table=True):
+    """One call to a model."""
+
+    __tablename__ = "reply"
+    __table_args__ = (
+        UniqueConstraint("fingerprint", "version", "source", "repeat", "item", "swapped"),
+        one_of("status", VerdictStatus),
+        value_only_if_ok(),
+    )
+
+    pk: int = Field(primary_key=True)
+    fingerprint: str
+    item: int = Field(foreign_key="item.pk")
+    version: int = Field(foreign_key="question_version.pk")
+    source: str
+    """Empty for an ordinary call; otherwise which of the knowledge test's prompts."""
+    swapped: bool
+    repeat: int
+    status: str
+    value: str | None
+    reason: str
+    raw: str
+    probabilities: str | None
+    served_model: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None
+    seconds: float | None
+    at: str
+
+
+class VerdictRow(Model, table=True):
+    """A judge's answer to one question on one item: imported, computed, or combined from its replies."""
+
+    __tablename__ = "verdict"
+    __table_args__ = (
+        Index(None, "item", "question", "judge"),
+        Index(
+            None, "question", "judge", "item", unique=True, sqlite_where=_CURRENT, postgresql_where=_CURRENT
+        ),
+        one_of("status", VerdictStatus),
+        value_only_if_ok(),
+    )
+
+    pk: int = Field(primary_key=True)
+    judge: int = Field(foreign_key="judge.pk")
+    fingerprint: str
+    item: int = Field(foreign_key="item.pk")
+    question: int = Field(foreign_key="question.pk")
+    version: int = Field(foreign_key="question_version.pk")
+    status: str
+    value: str | None
+    reason: str
+    probabilities: str | None
+    """A JSON object from label to probability."""
+    contradicts: bool
+    """Its replies for the two orders of a pair disagree."""
+    held_out: bool
+    """False where the judge was shown or trained on this item's answer; such verdicts are never scored."""
+    cost: float | None
+    seconds: float | None
+    batch: int | None = Field(foreign_key="batch.pk")
+    current: bool
+    at: str
+
+
+judge = table(JudgeRow)
+reply = table(ReplyRow)
+verdict = table(VerdictRow)

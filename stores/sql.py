@@ -1,0 +1,34 @@
+"""Small things that every store needs."""
+
+import json
+import secrets
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from itertools import islice
+from typing import TypeVar
+
+from sqlalchemy import Connection as Connection
+from sqlalchemy.dialects.sqlite import insert as upsert
+
+__all__ = ["Connection", "chunks", "new_id", "now", "to_json", "upsert"]
+
+T = TypeVar("T")
+
+
+def new_id() -> str:
+    """Unique across machines."""
+    return secrets.token_hex(12)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def chunks(values: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
+    iterator = iter(values)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+to_json = json.JSONEncoder(separators=(",", ":")).encode
+"""Escapes all but ASCII, so that any text at all can be stored, NULs and lone surrogates included."""

@@ -1,0 +1,126 @@
+"""Judges and their verdicts. Earlier verdicts are kept; `current` marks those that count."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from sqlalchemy import Row, bindparam, exists, func, select, text
+
+from adjudica.codebooks.answers import VerdictStatus
+from adjudica.stores.schema import batch, item, judge, question_version, verdict
+from adjudica.stores.sql import Connection, chunks, now, to_json, upsert
+
+IMPORTED = "imported"
+"""The model and the fingerprint of a judge whose verdicts came from a file."""
+
+CURRENT = text('verdict."current"')
+"""Spelled as in the partial index, which SQLite would not use for `current = 1`."""
+
+
+class Judge(NamedTuple):
+    pk: int
+    name: str
+    model: str
+    fingerprint: str
+    imported: bool
+
+
+class Verdict(NamedTuple):
+    judge: int
+    fingerprint: str
+    item: int
+    question: int
+    version: int
+    status: str
+    value: str | None
+    reason: str = ""
+    probabilities: Mapping[str, float] | None = None
+    contradicts: bool = False
+    held_out: bool = True
+    cost: float | None = None
+    seconds: float | None = None
+    batch: int | None = None
+
+
+_READ = select(*verdict.c[Verdict._fields]).where(CURRENT)
+
+
+def judges(db: Connection) -> list[Judge]:
+    return [Judge(*row) for row in db.execute(select(judge).order_by(judge.c.name))]
+
+
+def register(db: Connection, name: str, model: str = IMPORTED, fingerprint: str = IMPORTED) -> Judge:
+    """Add a judge, or give it new settings; only verdicts under those are current from then on."""
+    known = next((found for found in judges(db) if found.name == name), None)
+    settings = {"model": model, "fingerprint": fingerprint, "imported": fingerprint == IMPORTED}
+    insert = upsert(judge).values(name=name, **settings).on_conflict_do_update([judge.c.name], set_=settings)
+    registered = Judge(*db.execute(insert.returning(judge)).one())
+    if known is not None and known.fingerprint != fingerprint:
+        rebuild(db, registered.pk)
+    return registered
+
+
+def record(db: Connection, new: Iterable[Verdict]) -> None:
+    """Store verdicts given under the judges' and questions' present versions, and make them current."""
+    same = [verdict.c[name] == bindparam(f"same_{name}") for name in ("question", "judge", "item")]
+    for chunk in chunks(new):
+        keys = [{"same_question": v.question, "same_judge": v.judge, "same_item": v.item} for v in chunk]
+        db.execute(verdict.update().where(CURRENT, *same).values(current=False), keys)
+        stamp = {"current": True, "at": now()}
+        rows = [
+            v._asdict()
+            | stamp
+            | {"probabilities": to_json(dict(v.probabilities)) if v.probabilities else None}
+            for v in chunk
+        ]
+        db.execute(verdict.insert(), rows)
+
+
+def on_items(db: Connection, items: Iterable[int]) -> Iterator[Verdict]:
+    for chunk in chunks(items):
+        yield from map(_verdict, db.execute(_READ.where(verdict.c.item.in_(chunk))).all())
+
+
+def stream(db: Connection) -> Iterator[Verdict]:
+    """Every current verdict, in the order of item, question and judge."""
+    return map(_verdict, db.execute(_READ.order_by(verdict.c.item, verdict.c.question, verdict.c.judge)))
+
+
+def count(db: Connection) -> dict[VerdictStatus, int]:
+    found = dict(
+        db.execute(select(verdict.c.status, func.count()).where(CURRENT).group_by(verdict.c.status)).all()
+    )
+    return {status: found.get(status, 0) for status in VerdictStatus}
+
+
+def rebuild(db: Connection, only_judge: int | None = None) -> None:
+    """Work out again which verdicts are current.
+
+    They are under the judge's present fingerprint, not stale and not withdrawn; of several on one item, the
+    one under the question's present version, or else the latest.
+    """
+    scope = [] if only_judge is None else [verdict.c.judge == only_judge]
+    chain = (verdict.c.judge, verdict.c.question, verdict.c.item)
+    age = func.row_number().over(
+        partition_by=chain, order_by=(question_version.c.current.desc(), verdict.c.pk.desc())
+    )
+    ranked = (
+        select(verdict.c.pk, age.label("age"))
+        .join_from(verdict, judge)
+        .join(question_version, question_version.c.pk == verdict.c.version)
+        .where(*scope, verdict.c.fingerprint == judge.c.fingerprint, ~question_version.c.stale)
+        .where(~exists().where(batch.c.pk == verdict.c.batch, batch.c.withdrawn))
+        .where(~exists().where(item.c.pk == verdict.c.item, item.c.withdrawn))
+        .subquery()
+    )
+    db.execute(verdict.update().where(*scope, CURRENT).values(current=False))
+    db.execute(
+        verdict.update()
+        .where(verdict.c.pk.in_(select(ranked.c.pk).where(ranked.c.age == 1)))
+        .values(current=True)
+    )
+
+
+def _verdict(row: Row[Any]) -> Verdict:
+    found = Verdict(*row)
+    return found._replace(probabilities=json.loads(row.probabilities)) if row.probabilities else found

@@ -1,0 +1,70 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy.exc import IntegrityError
+
+from adjudica.stores import studies
+from adjudica.stores.database import FORMAT
+from adjudica.stores.migrations.run import configuration
+from adjudica.stores.schema import metadata
+from support.commands import adjudica
+from support.studies import add_labels
+
+
+def test_the_migrations_give_the_declared_schema(new_study):
+    assert ScriptDirectory.from_config(configuration()).get_heads() == [FORMAT]
+    with new_study().read() as db:
+        assert compare_metadata(MigrationContext.configure(db), metadata) == []
+
+
+def test_commits_are_durable_and_references_checked(new_study):
+    with new_study().read() as db:
+        settings = [db.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous", "foreign_keys")]
+    assert settings == ["wal", 2, 1]
+
+
+@pytest.mark.parametrize("change", ["status = 'skipped'", "value = NULL", "status = 'odd', value = NULL", "item = 99"])
+def test_the_schema_refuses_an_impossible_label(new_study, change):
+    study = new_study(items=1)
+    add_labels(study, "ana", {"i1": "yes"})
+    with pytest.raises(IntegrityError), study.write() as db:
+        db.exec_driver_sql(f"UPDATE label SET {change}")
+
+
+def test_writers_that_read_first_neither_collide_nor_lose_anything(new_study):
+    study = new_study()
+
+    def add(_number):
+        with study.write() as db:
+            return studies.add_document(db, "notes", "text").edition
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sorted(pool.map(add, range(80))) == list(range(1, 81))
+
+
+def test_a_newer_study_is_refused_untouched(new_study):
+    study = new_study(items=2)
+    study.close()
+    with closing(sqlite3.connect(study.folder / "study.db")) as db, db:
+        db.execute("UPDATE alembic_version SET version_num = '9999'")
+    before = {path.name: path.read_bytes() for path in study.folder.iterdir()}
+    ran = adjudica("status", study=study)
+    assert ran.code == 1
+    assert "newer Adjudica" in ran.err
+    assert {path.name: path.read_bytes() for path in study.folder.iterdir()} == before
+
+
+@pytest.mark.parametrize("keep", [0, 50, 5000])
+def test_a_truncated_database_gets_a_clear_error(new_study, keep):
+    study = new_study(items=2)
+    study.close()
+    path = study.folder / "study.db"
+    path.write_bytes(path.read_bytes()[:keep])
+    ran = adjudica("status", study=study)
+    assert ran.code == 1
+    assert "Restore it from a backup" in ran.err

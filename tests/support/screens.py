@@ -1,0 +1,33 @@
+"""Driving screens with Textual's pilot."""
+
+from contextlib import asynccontextmanager
+
+from adjudica.tui.app import AdjudicaApp
+
+
+@asynccontextmanager
+async def opened(study, screen, person=None, size=(80, 24)):
+    async with AdjudicaApp(study, screen, person).run_test(size=size, notifications=True) as pilot:
+        await settled(pilot)
+        yield pilot
+
+
+async def settled(pilot):
+    """Wait until background work is done and drawn."""
+    await pilot.pause()
+    while any(not worker.is_finished for worker in pilot.app.workers):
+        await pilot.pause(0.01)
+    await pilot.pause()
+
+
+async def press(pilot, *keys):
+    """As a person would: each key once the screen has caught up with the last."""
+    for key in keys:
+        await pilot.press(key)
+        await settled(pilot)
+        shown(pilot)
+
+
+def shown(pilot):
+    """The text on screen."""
+    return "\n".join(strip.text for strip in pilot.app.screen._compositor.render_strips())

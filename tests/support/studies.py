@@ -1,0 +1,93 @@
+"""Filling a study directly, for tests of what comes afterwards."""
+
+from adjudica.codebooks.items import Item
+from adjudica.codebooks.rounds import Origin, Selection
+from adjudica.stores import batches, items, labels, raters, rounds, rulings, verdicts
+
+YES_NO = """
+[[questions]]
+id = "scam"
+text = "Is it a scam?"
+kind = "binary"
+labels = ["yes", "no"]
+"""
+
+EVERY_KIND = (
+    YES_NO
+    + """
+[[questions]]
+id = "channel"
+text = "How did it begin?"
+kind = "choice"
+labels = ["phone", "mail", "door"]
+
+[[questions]]
+id = "harm"
+text = "How much harm was done?"
+kind = "scale"
+labels = [1, 2, 3, 4, 5]
+
+[[questions]]
+id = "better"
+text = "Which reply is better?"
+kind = "pair"
+labels = [{ id = "first", key = "1" }, { id = "tie", key = "0" }, { id = "second", key = "2" }]
+
+[[questions]]
+id = "lost"
+text = "What was lost?"
+kind = "multi"
+labels = ["cash", "data", "hours"]
+
+[[questions]]
+id = "chance"
+text = "What is the chance of a refund?"
+kind = "number"
+min = 0
+max = 100
+"""
+)
+
+
+def add_items(study, new):
+    """A number of plain items i1, i2, ..., or a list of Items."""
+    if isinstance(new, int):
+        new = [Item(f"i{number}", (f"Text of item {number}.",)) for number in range(1, new + 1)]
+    with study.write() as db:
+        return items.add(db, batches.begin(db, "items", "test", {}), study.seed, new)
+
+
+def _rows(study, db, values, question):
+    """A value in angle brackets, such as "<skipped>", is a status."""
+    version = study.versions[study.codebook.question(question).id]
+    pks = items.pks_of(db, values)
+    for item, value in values.items():
+        status, value = (value.strip("<>"), None) if value.startswith("<") else ("ok", value)
+        yield {"item": pks[item], "question": version.question, "version": version.pk, "status": status, "value": value}
+
+
+def add_labels(study, rater, values, question=None, round_name="(imported)", selection=Selection.RANDOM, **more):
+    with study.write() as db:
+        more = {"purpose": "label", "codebook_version": study.codebook_version} | more
+        more["rater"] = raters.ensure(db, rater).pk
+        more["round"] = rounds.ensure(db, round_name, Origin.IMPORTED, selection).pk
+        labels.append(db, [labels.LabelEvent(**row, **more) for row in _rows(study, db, values, question)])
+
+
+def add_rulings(study, values, question=None, **more):
+    with study.write() as db:
+        more |= {"rater": raters.ensure(db, "moderator").pk, "codebook_version": study.codebook_version}
+        rulings.append(db, [rulings.RulingEvent(**row, **more) for row in _rows(study, db, values, question)])
+
+
+def add_verdicts(study, judge, values, question=None, **more):
+    with study.write() as db:
+        more |= {"judge": verdicts.register(db, judge).pk, "fingerprint": verdicts.IMPORTED}
+        verdicts.record(db, [verdicts.Verdict(**row, **more) for row in _rows(study, db, values, question)])
+
+
+def edit_codebook(study, old, new):
+    path = study.folder / "codebook.toml"
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+    study.refresh()
