@@ -121,7 +121,7 @@ def next_unanswered(db: Connection, person: int, round_pk: int, questions: Seque
         if (found := db.scalar(query.where(item.c.shuffle > place))) is not None:
             return int(found)
     # From the top again, for items imported since the rater passed their place.
-    return db.scalar(query)
+    return db.scalars(query).first()
 
 
 def count_unanswered(db: Connection, person: int, questions: Sequence[int]) -> tuple[int, int]:
@@ -140,4 +140,4 @@ def _unanswered(person: int, questions: Sequence[int]) -> ColumnElement[bool]:
 
 def _one(db: Connection, query: Select[Any], person: int, round_pk: int) -> Assignment | None:
     row = db.execute(query, {"who": person, "where": round_pk}).first()
-    return None if row is None else Assignment(*row)
+    return None if row is None else Assignment._make(row)

@@ -54,7 +54,7 @@ def register(db: Connection, name: str, model: str = IMPORTED, fingerprint: str 
     known = next((found for found in judges(db) if found.name == name), None)
     settings = {"model": model, "fingerprint": fingerprint, "imported": fingerprint == IMPORTED}
     insert = upsert(judge).values(name=name, **settings).on_conflict_do_update([judge.c.name], set_=settings)
-    registered = Judge(*db.execute(insert.returning(judge)).one())
+    registered = Judge._make(db.execute(insert.returning(judge)).one())
     if known is not None and known.fingerprint != fingerprint:
         rebuild(db, registered.pk)
     return registered
@@ -122,5 +122,5 @@ def rebuild(db: Connection, only_judge: int | None = None) -> None:
 
 
 def _verdict(row: Row[Any]) -> Verdict:
-    found = Verdict(*row)
+    found = Verdict._make(row)
     return found._replace(probabilities=json.loads(row.probabilities)) if row.probabilities else found

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 StudyOption = Annotated[
     str | None,
-    typer.Option("--study", metavar="PATH", help="The study's folder. Default: $ADJUDICA_STUDY, or this one."),
+    typer.Option(
+        "--study", metavar="PATH", help="The study's folder. Default: $ADJUDICA_STUDY, or this one."
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 QuestionOption = Annotated[
@@ -24,7 +26,9 @@ QuestionOption = Annotated[
 ]
 WhereOption = Annotated[
     list[str] | None,
-    typer.Option("--where", metavar="COL=VALUE", help="Only items with this value. Twice on a column means or."),
+    typer.Option(
+        "--where", metavar="COL=VALUE", help="Only items with this value. Twice on a column means or."
+    ),
 ]
 
 named_before_command: ContextVar[str | None] = ContextVar("study", default=None)
@@ -47,7 +51,9 @@ def conditions(where: Iterable[str] | None) -> dict[str, list[str]]:
     for condition in where or ():
         column, equals, value = condition.partition("=")
         if not equals or not column.strip():
-            raise UsageError(f"--where {condition!r} is not COL=VALUE.", "For example: --where 'Issue=Fraud or scam'")
+            raise UsageError(
+                f"--where {condition!r} is not COL=VALUE.", "For example: --where 'Issue=Fraud or scam'"
+            )
         allowed.setdefault(column.strip(), []).append(value.strip())
     return allowed
 

@@ -47,4 +47,6 @@ def status(study: StudyOption = None, json: JsonOption = False) -> None:
             say(opened.notice)
     print_table(("", "", ""), now.lines())
     for question in now.undecided:
-        warn(f"Question {question!r} was reworded. Say whether earlier labels stand: `adjudica codebook diff`.")
+        warn(
+            f"Question {question!r} was reworded. Say whether earlier labels stand: `adjudica codebook diff`."
+        )

@@ -106,7 +106,7 @@ class Study:
             self.codebook_version, self._edition = latest.version, latest.edition
 
     def editable(self, name: str) -> tuple[str, bool]:
-        """The text of an editable copy, and whether it differs from the study's. A missing one is restored."""
+        """An editable copy's text, and whether it differs from the study's. A missing one is restored."""
         with self.read() as db:
             stored = studies.documents(db, name, limit=1)[0].text
         if not (self.folder / name).exists():

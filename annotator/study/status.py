@@ -31,8 +31,16 @@ class Status:
         judges = f"by {counted(self.judges, 'judge')}" if self.verdicts else ""
         return [
             ("Items", self.items, ""),
-            ("Labels", self.labels, f"{counted(self.raters, 'person', 'people')} in the study" * bool(self.raters)),
-            ("Verdicts", self.verdicts, judges + f", {self.unanswered:,} without a label" * bool(self.unanswered)),
+            (
+                "Labels",
+                self.labels,
+                f"{counted(self.raters, 'person', 'people')} in the study" * bool(self.raters),
+            ),
+            (
+                "Verdicts",
+                self.verdicts,
+                judges + f", {self.unanswered:,} without a label" * bool(self.unanswered),
+            ),
             ("Rulings", self.rulings, ""),
             ("Disputed", self.disputed, "for a moderator" * bool(self.disputed)),
             ("Gold", self.gold, f"{self.waiting:,} more waiting" * bool(self.waiting)),

@@ -31,7 +31,9 @@ class AdjudicaApp(App[None]):
         Binding("ctrl+t", "switch_theme", "light or dark", show=False),
     )  # type: ignore[assignment]
 
-    def __init__(self, study: Study, first_screen: Callable[[], Screen[Any]], person: str | None = None) -> None:
+    def __init__(
+        self, study: Study, first_screen: Callable[[], Screen[Any]], person: str | None = None
+    ) -> None:
         super().__init__()
         self.study = study
         self.person = person
@@ -103,12 +105,17 @@ class AdjudicaApp(App[None]):
 
         def chosen(name: str) -> None:
             if name == _SOMEONE_NEW:
-                self.ask(Prompt("What is your name?", hint="Your labels and rulings are kept under it."), typed)
+                self.ask(
+                    Prompt("What is your name?", hint="Your labels and rulings are kept under it."), typed
+                )
             else:
                 become(name)
 
         if known := people.names(self.study):
-            self.ask(Choose("Who are you?", {_SOMEONE_NEW: "Someone new…"} | {name: name for name in known}), chosen)
+            self.ask(
+                Choose("Who are you?", {_SOMEONE_NEW: "Someone new…"} | {name: name for name in known}),
+                chosen,
+            )
         else:
             chosen(_SOMEONE_NEW)
 

@@ -16,8 +16,8 @@ from adjudica.tui.text import literal
 
 
 class HomeScreen(StudyScreen):
-    HELP = """A study goes down this menu: import items, deal them to raters in a round, label, settle what is
-    disputed, compare judges with the raters, and export the gold set. Press a letter, or move and press Enter.
+    HELP = """A study goes down this menu: import items, deal them to raters in a round, label, settle what
+    is disputed, compare judges with the raters, and export the gold set. Press a letter, or use the arrows.
 
     Every answer is saved the moment it is given, so you can leave any screen at any time."""
     DEFAULT_CSS = """
@@ -33,7 +33,9 @@ class HomeScreen(StudyScreen):
 
     def body(self) -> ComposeResult:
         options = [
-            Content.assemble((f" {place.key}  ", "bold"), (f"{place.name:<11}", "bold"), (place.purpose, "dim"))
+            Content.assemble(
+                (f" {place.key}  ", "bold"), (f"{place.name:<11}", "bold"), (place.purpose, "dim")
+            )
             for place in PLACES
         ]
         with Horizontal():

@@ -27,5 +27,4 @@ class Place(NamedTuple):
 
 
 # In the order of a study.
-PLACES: list[Place] = [
-]
+PLACES: list[Place] = []

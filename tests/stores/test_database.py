@@ -24,11 +24,16 @@ def test_the_migrations_give_the_declared_schema(new_study):
 
 def test_commits_are_durable_and_references_checked(new_study):
     with new_study().read() as db:
-        settings = [db.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous", "foreign_keys")]
+        settings = [
+            db.exec_driver_sql(f"PRAGMA {name}").scalar()
+            for name in ("journal_mode", "synchronous", "foreign_keys")
+        ]
     assert settings == ["wal", 2, 1]
 
 
-@pytest.mark.parametrize("change", ["status = 'skipped'", "value = NULL", "status = 'odd', value = NULL", "item = 99"])
+@pytest.mark.parametrize(
+    "change", ["status = 'skipped'", "value = NULL", "status = 'odd', value = NULL", "item = 99"]
+)
 def test_the_schema_refuses_an_impossible_label(new_study, change):
     study = new_study(items=1)
     add_labels(study, "ana", {"i1": "yes"})

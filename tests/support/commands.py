@@ -24,7 +24,11 @@ def adjudica(*arguments, study=None):
     """`study` is a Study or its folder."""
     where = [] if study is None else ["--study", getattr(study, "folder", study)]
     out, err, code = io.StringIO(), io.StringIO(), 0
-    with patch("sys.argv", ["adjudica", *map(str, (*arguments, *where))]), redirect_stdout(out), redirect_stderr(err):
+    with (
+        patch("sys.argv", ["adjudica", *map(str, (*arguments, *where))]),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
         try:
             main()
         except SystemExit as ending:

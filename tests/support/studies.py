@@ -63,10 +63,18 @@ def _rows(study, db, values, question):
     pks = items.pks_of(db, values)
     for item, value in values.items():
         status, value = (value.strip("<>"), None) if value.startswith("<") else ("ok", value)
-        yield {"item": pks[item], "question": version.question, "version": version.pk, "status": status, "value": value}
+        yield {
+            "item": pks[item],
+            "question": version.question,
+            "version": version.pk,
+            "status": status,
+            "value": value,
+        }
 
 
-def add_labels(study, rater, values, question=None, round_name="(imported)", selection=Selection.RANDOM, **more):
+def add_labels(
+    study, rater, values, question=None, round_name="(imported)", selection=Selection.RANDOM, **more
+):
     with study.write() as db:
         more = {"purpose": "label", "codebook_version": study.codebook_version} | more
         more["rater"] = raters.ensure(db, rater).pk

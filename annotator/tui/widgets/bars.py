@@ -34,7 +34,11 @@ class Heading(Widget):
         self.refresh()
 
     def render(self) -> Content:
-        tag = literal(f"  {self._notice.partition(':')[0]}", "italic $text-accent") if self._notice else Content()
+        tag = (
+            literal(f"  {self._notice.partition(':')[0]}", "italic $text-accent")
+            if self._notice
+            else Content()
+        )
         room = max(self.size.width - self._aside.cell_length - 1, 0)
         return (self._place + tag).truncate(room, ellipsis=True, pad=True) + " " + self._aside
 

@@ -39,7 +39,9 @@ class TextPane(ScrollView, can_focus=False):
         self._matches: list[int] = []
         self._when_drawn: Callable[[], object] | None = None
 
-    def show(self, title: str, passages: Sequence[Passage], when_drawn: Callable[[], object] | None = None) -> None:
+    def show(
+        self, title: str, passages: Sequence[Passage], when_drawn: Callable[[], object] | None = None
+    ) -> None:
         """`when_drawn` is called once this text has really been drawn."""
         self.border_title = literal(title)
         self._when_drawn = when_drawn
@@ -54,12 +56,16 @@ class TextPane(ScrollView, can_focus=False):
 
     def find(self, words: str) -> int:
         """Mark the words from now on and go to their next place, if any. Gives the number of places."""
-        sought = re.compile(r"\s+".join(map(re.escape, words.split())), re.IGNORECASE) if words.strip() else None
+        sought = (
+            re.compile(r"\s+".join(map(re.escape, words.split())), re.IGNORECASE) if words.strip() else None
+        )
         again, self._sought, self._wrapped_for = sought == self._sought, sought, 0
         self._wrap()
         if self._matches:
             below = self.scroll_y + self.size.height if again else 0
-            self.move(int(next((y for y in self._matches if y >= below), self._matches[0]) - 1 - self.scroll_y))
+            self.move(
+                int(next((y for y in self._matches if y >= below), self._matches[0]) - 1 - self.scroll_y)
+            )
         self.refresh()
         return len(self._matches)
 
