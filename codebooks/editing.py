@@ -1,0 +1,91 @@
+"""Changing a codebook's text from the program, so that its comments and layout survive."""
+
+from collections.abc import Callable
+from typing import Any
+
+import tomlkit
+from tomlkit.items import AoT
+
+from adjudica.codebooks.files import parse_codebook
+from adjudica.codebooks.model import Codebook, Source
+
+Table = Any
+"""A tomlkit document or table, which behaves as a dictionary."""
+Change = Callable[[Table], object]
+
+
+def edited(text: str, change: Change) -> tuple[str, Codebook]:
+    """The text once `change` has altered its document, and what it then says. Raises if that is invalid."""
+    document = tomlkit.parse(text)
+    change(document)
+    new = tomlkit.dumps(document)
+    return new, parse_codebook(new)
+
+
+def question_table(document: Table, question_id: str) -> Table:
+    ids = [question.id for question in Codebook.model_validate(document.unwrap()).questions]
+    return document["questions"][ids.index(question_id)]
+
+
+def prose(text: str) -> object:
+    """Text as a TOML value, with its line breaks left as line breaks."""
+    return tomlkit.string(text, multiline=True) if "\n" in text.strip() and "\r" not in text else text
+
+
+def put_source(question: Table, source: Source) -> None:
+    """Add a source, or replace the one of that id along with its comments, which were about the old text."""
+    fields = {
+        key: prose(value) if key == "text" else value
+        for key, value in sorted(
+            source.model_dump(exclude_defaults=True).items(), key=lambda f: f[0] == "text"
+        )
+    }
+    if "sources" not in question:
+        question["sources"] = tomlkit.array() if _is_inline(question) else tomlkit.aot()
+    sources = question["sources"]
+    table = tomlkit.table() if isinstance(sources, AoT) else tomlkit.inline_table()
+    table.update(fields)
+    if (place := _source_place(question, source.id)) is None:
+        if isinstance(sources, AoT):
+            table.trivia.indent = "\n" * (not question.as_string().endswith("\n\n"))
+            table.add(tomlkit.nl())
+        sources.append(table)
+        return
+    for trailing in _trailing(sources[place]):
+        table.add(trailing)
+    sources[place] = table
+
+
+def drop_source(question: Table, source_id: str) -> None:
+    sources, place = question["sources"], _source_place(question, source_id)
+    trailing = _trailing(sources[place])
+    del sources[place]
+    if not sources:
+        del question["sources"]
+    if any(isinstance(part, tomlkit.items.Comment) for part in trailing):
+        before = sources[place - 1] if place else _last_table_before_sources(question)
+        for part in trailing[isinstance(trailing[0], tomlkit.items.Whitespace) :]:
+            before.add(part)
+
+
+def _source_place(question: Table, source_id: str) -> int | None:
+    ids = [Source.model_validate(table.unwrap()).id for table in question["sources"]]
+    return ids.index(source_id) if source_id in ids else None
+
+
+def _is_inline(table: Table) -> bool:
+    return isinstance(table, tomlkit.items.InlineTable)
+
+
+def _trailing(table: Table) -> list[Any]:
+    """The comments and blank lines after a table's last key: they introduce whatever comes next."""
+    if _is_inline(table):
+        return []
+    body = table.value.body
+    last = max(at for at, (key, _) in enumerate(body) if key is not None)
+    return [part for _, part in body[last + 1 :]]
+
+
+def _last_table_before_sources(question: Table) -> Table:
+    labels = question.get("labels")
+    return labels[-1] if isinstance(labels, AoT) else question
