@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, func, select
 
@@ -17,6 +17,19 @@ LIVE = ~item.c.withdrawn
 READABLE = LIVE & item.c.digest.is_not(None)
 
 
+class Encoded(NamedTuple):
+    """An item as it is stored."""
+
+    id: str
+    digest: str | None
+    shuffle: int
+    group: str | None
+    system: str | None
+    second_system: str | None
+    meta: str
+    body: str
+
+
 def seeded(seed: int, *names: str) -> int:
     """A random number that depends on nothing else: not on the machine, nor on the order of rows."""
     return int.from_bytes(hashlib.blake2b(to_json((seed, *names)).encode(), digest_size=7).digest())
@@ -27,32 +40,30 @@ def digest(source: Item) -> str | None:
     return _digest(source, _body(source))
 
 
+def encode(source: Item, seed: int) -> Encoded:
+    body = _body(source)
+    system, second = (*source.systems, None, None)[:2]
+    head = (source.id, _digest(source, body), seeded(seed, source.id), source.group, system, second)
+    return Encoded(*head, to_json(dict(source.metadata)), body)
+
+
+def decode(id: str, body: str) -> Item:
+    """The item with only its prompt and texts."""
+    prompt, *texts = (_text(part) for part in json.loads(body))
+    return Item(id, tuple(texts), prompt)
+
+
 def add(db: Connection, batch: int, seed: int, items: Iterable[Item]) -> dict[str, int]:
     """Insert items whose ids are new, and give each id's pk."""
     last = db.scalar(select(func.max(item.c.pk))) or 0
     pks: dict[str, int] = {}
     for chunk in chunks(items):
-        heads, contents = [], []
+        rows = []
         for source in chunk:
             pks[source.id] = pk = last + len(pks) + 1
-            body = _body(source)
-            system, second = (*source.systems, None, None)[:2]
-            heads.append(
-                {
-                    "pk": pk,
-                    "id": source.id,
-                    "batch": batch,
-                    "digest": _digest(source, body),
-                    "shuffle": seeded(seed, source.id),
-                    "group": source.group,
-                    "system": system,
-                    "second_system": second,
-                    "withdrawn": False,
-                }
-            )
-            contents.append({"item": pk, "meta": to_json(dict(source.metadata)), "body": body})
-        db.execute(item.insert(), heads)
-        db.execute(item_content.insert(), contents)
+            rows.append(encode(source, seed)._asdict() | {"pk": pk, "item": pk, "batch": batch})
+        db.execute(item.insert().values(withdrawn=False), rows)
+        db.execute(item_content.insert(), rows)
     return pks
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli import options, studies
+from adjudica.cli import imports, options, studies
 from adjudica.cli.output import fail
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 # In the order of a study, which is the order that --help lists them in.
 app.command("init")(studies.init)
 app.command("status")(studies.status)
+app.add_typer(imports.app, name="import")
 
 
 def _show_version(wanted: bool) -> None:

@@ -64,6 +64,10 @@ class EntryReader:
         if item.casefold().rstrip(":") in _TOTALS and any(cells.get(slot.column) for slot in slots):
             raise ReadError(f"{self.table.place(number)} is a row of totals, {item!r}.", "Delete that row.")
 
+    def again(self) -> "EntryReader":
+        """Another reading, which leaves this one's place and counts alone."""
+        return EntryReader(Selection(self.table, self.selection.where), self.layout)
+
     def _id_maker(self, numbered: bool) -> Callable[[int, Cells], str]:
         """With no id column, a row's text gives the id that importing it as an item gave."""
         by_row = "rater" not in self.layout.columns

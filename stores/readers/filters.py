@@ -1,6 +1,6 @@
 """`--where COL=VALUE` and `--map OLD=NEW`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from adjudica.codebooks.display import one_line
 from adjudica.codebooks.errors import UsageError, suggest
@@ -14,8 +14,10 @@ _REMEMBERED_VALUES = 2000
 class Selection:
     """The rows that pass the filters. Values of one column mean "or", and different columns "and"."""
 
-    def __init__(self, table: Table, where: Sequence[str] = ()) -> None:
-        self.table = table
+    def __init__(
+        self, table: Table, where: Sequence[str] = (), watch: Callable[[float, int], object] | None = None
+    ) -> None:
+        self.table, self.where, self._watch = table, where, watch
         self.rows_read = self.filtered_out = 0
         self._wanted: dict[str, dict[str, str]] = {}
         for condition in where:
@@ -29,6 +31,8 @@ class Selection:
         fits: dict[str, dict[str, bool]] = {column: {} for column in self._wanted}
         for row in self.table.rows():
             self.rows_read += 1
+            if self._watch and not self.rows_read % 500:
+                self._watch(self.table.source.progress(), self.rows_read)
             passes = True
             for column, known in fits.items():
                 if (fit := known.get(value := row[1].get(column, ""))) is None:

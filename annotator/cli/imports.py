@@ -1,0 +1,165 @@
+"""Importing items and labels."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, listed, open_study
+from adjudica.cli.output import print_json, say, warn
+
+if TYPE_CHECKING:
+    from adjudica.study.importing.requests import Report, Watch
+
+app = typer.Typer(
+    help="Bring in items, or labels, verdicts and rulings.", no_args_is_help=True, rich_markup_mode=None
+)
+
+
+def _column(flag: str, help: str, metavar: str = "COL") -> Any:
+    return typer.Option(flag, metavar=metavar, help=help)
+
+
+File = Annotated[
+    str,
+    typer.Argument(
+        metavar="FILE",
+        help="CSV, TSV, Excel, JSON, JSONL or Parquet, plain or zipped; another tool's export; - for stdin.",
+    ),
+]
+Id = Annotated[str | None, _column("--id", "The item's id. '' has ids made from the texts.")]
+Rater = Annotated[str | None, _column("--rater", "Who answered, with one row per label.")]
+Label = Annotated[str | None, _column("--label", "The answer, with one row per label.")]
+Raters = Annotated[str | None, _column("--raters", "One column per person.", "COL,COL")]
+Where = Annotated[
+    list[str] | None,
+    _column("--where", "Only rows with this value. Twice on a column means or.", "COL=VALUE"),
+]
+Map = Annotated[list[str] | None, _column("--map", "Read a value as a label. OLD= drops it.", "OLD=NEW")]
+Sheet = Annotated[str | None, _column("--sheet", "A workbook's sheet, or an archive's file.", "NAME")]
+Encoding = Annotated[str | None, _column("--encoding", "If not UTF-8, UTF-16 or Windows-1252.", "NAME")]
+Separator = Annotated[str | None, _column("--separator", "One character, tab or none.", "CHAR")]
+HeaderRow = Annotated[
+    int | None,
+    typer.Option("--header-row", metavar="N", min=0, help="The row that names the columns; 0 if none does."),
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
+
+
+@app.command()
+def items(
+    file: File,
+    id: Id = None,
+    text: Annotated[list[str] | None, _column("--text", "What is rated. Twice for a pair.")] = None,
+    prompt: Annotated[list[str] | None, _column("--prompt", "Shown above the text. '' for none.")] = None,
+    system: Annotated[
+        list[str] | None, _column("--system", "Who produced the text. Twice for a pair.")
+    ] = None,
+    group: Annotated[str | None, _column("--group", "Which prompt the text answers.")] = None,
+    where: Where = None,
+    drop_duplicates: Annotated[
+        bool, typer.Option("--drop-duplicates", help="Keep only the first of identical texts.")
+    ] = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header_row: HeaderRow = None,
+    dry_run: DryRun = False,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Import the texts to be rated, from a file or a folder of text files."""
+    from adjudica.study.importing.items import import_items
+    from adjudica.study.importing.requests import ItemColumns, ItemRequest, ReadOptions
+
+    request = ItemRequest(
+        file,
+        ItemColumns(id, tuple(text or ()), tuple(prompt or ()), tuple(system or ()), group),
+        ReadOptions(sheet, encoding, separator, header_row),
+        where=tuple(where or ()),
+        drop_duplicates=drop_duplicates,
+    )
+    with open_study(study) as opened, _progress() as watch:
+        report = import_items(opened, request, dry_run=dry_run, watch=watch)
+    _show(report, json)
+
+
+@app.command()
+def labels(
+    file: File,
+    id: Id = None,
+    rater: Rater = None,
+    label: Label = None,
+    raters: Raters = None,
+    judges: Annotated[str | None, _column("--judges", "One column per judge.", "COL,COL")] = None,
+    ruling: Annotated[str | None, _column("--ruling", "The final label, as a moderator's ruling.")] = None,
+    reason: Annotated[str | None, _column("--reason", "A judge's written reason, or a rater's note.")] = None,
+    name: Annotated[
+        str | None, _column("--as", "Who answered, if no column says. Default: the file's name.", "NAME")
+    ] = None,
+    as_judges: Annotated[bool, typer.Option("--as-judges", help="The file's raters are judges.")] = False,
+    mapping: Map = None,
+    new_items: Annotated[
+        bool, typer.Option("--new-items", help="Create unknown items, without text.")
+    ] = False,
+    question: QuestionOption = None,
+    not_blind: Annotated[
+        bool, typer.Option("--not-blind", help="The raters could see other labels or verdicts.")
+    ] = False,
+    targeted: Annotated[
+        bool, typer.Option("--targeted", help="The items were not picked at random.")
+    ] = False,
+    where: Where = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header_row: HeaderRow = None,
+    dry_run: DryRun = False,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Import people's labels, judges' verdicts and rulings: one row per label, or one column per rater."""
+    from adjudica.study.importing.labels import import_labels
+    from adjudica.study.importing.requests import LabelColumns, LabelRequest, ReadOptions
+
+    request = LabelRequest(
+        file,
+        LabelColumns(
+            id, rater, label, tuple(listed(raters)), tuple(listed(judges)), ruling, reason, name, as_judges
+        ),
+        ReadOptions(sheet, encoding, separator, header_row),
+        where=tuple(where or ()),
+        mapping=tuple(mapping or ()),
+        question=question,
+        new_items=new_items,
+        blind=not not_blind,
+        targeted=targeted,
+    )
+    with open_study(study) as opened, _progress() as watch:
+        report = import_labels(opened, request, dry_run=dry_run, watch=watch)
+    _show(report, json)
+
+
+@contextmanager
+def _progress() -> Iterator["Watch | None"]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading", total=1.0)
+        yield lambda share, rows: bar.update(task, completed=min(share, 0.99), description=f"{rows:,} rows")
+
+
+def _show(report: "Report", json: bool) -> None:
+    if json:
+        print_json({"file": report.file, "format": report.format, "columns": report.columns, **report.counts})
+    else:
+        say(f"Read {report.file} ({report.format}) with {report.columns}")
+        say("\n  ".join(report.summary))
+    for note in report.notes:
+        warn(f"Note: {note}")

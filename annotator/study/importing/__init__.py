@@ -1,0 +1,1 @@
+"""Bringing files into a study: streamed, all or nothing, and harmless to repeat."""

@@ -1,0 +1,115 @@
+"""Importing items."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from itertools import islice
+from os.path import commonprefix
+
+from adjudica.codebooks.display import counted, one_line
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.stores import batches
+from adjudica.stores.readers.files import open_table
+from adjudica.stores.readers.filters import Selection
+from adjudica.stores.readers.item_columns import choose_item_columns
+from adjudica.stores.readers.items import ItemReader, content_hash
+from adjudica.stores.readers.table import Table
+from adjudica.stores.staging import Comparison, Fate, staged
+from adjudica.study.core import Study
+from adjudica.study.importing.requests import ItemRequest, Report, Watch
+
+
+def import_items(
+    study: Study, request: ItemRequest, *, dry_run: bool = False, watch: Watch | None = None
+) -> Report:
+    with open_table(request.file, request.options) as table:
+        columns = choose_item_columns(table, request.columns)
+        selection = Selection(table, request.where, watch)
+        reader = ItemReader(selection, columns)
+        with staged(reader, study.seed) as stage:
+            if not stage.size():
+                raise AdjudicaError(
+                    f"No row of {table.name}{' that --where keeps' if request.where else ''} has any text "
+                    f"in {' or '.join(map(repr, columns.texts))}.",
+                    "Name another column with --text.",
+                )
+            sha256 = "" if dry_run else table.source.sha256()
+            with study.read() if dry_run else study.write() as db:
+                comparison = stage.compare(db)
+                _refuse_clashes(table, comparison)
+                duplicates = comparison.duplicates()
+                if request.drop_duplicates:
+                    comparison.drop(duplicates)
+                fates = comparison.counts()
+                counts = {
+                    "rows": selection.rows_read,
+                    "items": fates[Fate.NEW] + fates[Fate.RETURNS] + fates[Fate.FILLS],
+                    "filtered_out": selection.filtered_out,
+                    "without_text": reader.without_text,
+                    "repeated": fates[Fate.REPEATED],
+                    "unchanged": fates[Fate.PRESENT],
+                    "duplicates": len(duplicates),
+                    "dropped": fates[Fate.DROPPED],
+                }
+                if counts["items"] and not dry_run:
+                    settings = asdict(request) | {"columns": asdict(columns), "format": table.format}
+                    del settings["file"]
+                    batch = batches.begin(db, "items", table.name, settings)
+                    comparison.copy(batch)
+                    batches.finish(db, batch, sha256, counts)
+        summary = _summary(request, counts, duplicates, dry_run)
+        return Report(
+            table.name,
+            table.format,
+            columns.flags(),
+            counts,
+            summary,
+            table.source.notes,
+            bool(counts["items"]),
+        )
+
+
+def _refuse_clashes(table: Table, comparison: Comparison) -> None:
+    real = (
+        clash for clash in comparison.clashes() if content_hash(clash.item) != content_hash(clash.earlier)
+    )
+    if (clash := next(real, None)) is None:
+        return
+    others = sum(1 for _ in real)
+    where = "in the study" if clash.earlier_row is None else f"on {table.unit} {clash.earlier_row}"
+    old, new = clash.earlier.full_text, clash.item.full_text
+    start = max(len(commonprefix([old, new])) - 20, 0)
+    raise AdjudicaError(
+        f"{table.place(clash.row)}: the id {clash.item.id!r} is already {where}, with another text"
+        f"{f' (as are {others:,} more)' if others else ''}.\n"
+        f"  there: {one_line(old[start:], 70)}\n  here:  {one_line(new[start:], 70)}",
+        "Name a column of unique ids with --id, or give --id '' to have ids made from the texts."
+        + (" Check --text and --prompt too." if clash.earlier_row is None else ""),
+    )
+
+
+def _summary(
+    request: ItemRequest, counts: Mapping[str, int], duplicates: Mapping[str, str], dry_run: bool
+) -> list[str]:
+    verb = "Would import" if dry_run else "Imported"
+    lines = [f"{verb} {counted(counts['items'], 'item')} from {counted(counts['rows'], 'row')}."]
+    for name, words in (
+        ("filtered_out", "left out by --where"),
+        ("without_text", "skipped for having no text"),
+        ("repeated", "repeating an earlier row's item"),
+        ("unchanged", "already in the study"),
+    ):
+        if counts[name]:
+            lines.append(f"{counted(counts[name], 'row')} {words}.")
+    if duplicates:
+        lines.append(_twins("duplicate", duplicates, request.drop_duplicates, "--drop-duplicates"))
+    return lines
+
+
+def _twins(noun: str, twins: Mapping[str, str], dropped: bool, flag: str) -> str:
+    examples = ", ".join(
+        f"{one_line(id, 24)} of {one_line(first, 24)}" for id, first in islice(twins.items(), 2)
+    )
+    examples += ", …" * (len(twins) > 2)
+    if dropped:
+        return f"{counted(len(twins), noun)} dropped ({examples})."
+    return f"{counted(len(twins), noun)} kept ({examples}); {flag} drops them."

@@ -1,0 +1,136 @@
+"""Importing labels, verdicts and rulings."""
+
+from collections import Counter
+from dataclasses import asdict
+
+from adjudica.codebooks.display import counted, one_line
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.kinds.base import Kind
+from adjudica.stores import batches, items
+from adjudica.stores.readers.answers import AnswerReader, Outcome
+from adjudica.stores.readers.entries import EntryReader
+from adjudica.stores.readers.files import open_table
+from adjudica.stores.readers.filters import Selection, parse_mapping
+from adjudica.stores.readers.label_columns import choose_layout
+from adjudica.stores.readers.table import Table
+from adjudica.stores.sql import Connection, to_json
+from adjudica.stores.staging import staged
+from adjudica.study.core import Study
+from adjudica.study.importing.gathering import Gathered, gather
+from adjudica.study.importing.merging import Merge
+from adjudica.study.importing.requests import LabelRequest, Report, Watch
+
+_MISSING = {"unsure": "can't tell", "skipped": "skipped", "refused": "refused", "unreadable": "unreadable"}
+_MISSING |= {"failed": "failed", "excluded": "excluded"}
+
+
+def import_labels(
+    study: Study, request: LabelRequest, *, dry_run: bool = False, watch: Watch | None = None
+) -> Report:
+    codebook = study.codebook
+    asked = codebook.questions if request.question is None else [codebook.question(request.question)]
+    with open_table(request.file, request.options) as table:
+        layout = choose_layout(table, request.columns, asked)
+        selection = Selection(table, request.where, watch)
+        entries = EntryReader(selection, layout)
+        answers = AnswerReader(
+            entries, codebook, request.question, parse_mapping(request.mapping), _read_reply
+        )
+        found = gather(answers, entries, codebook)
+        if others := answers.other_questions:
+            listed = one_line(", ".join(others), 100)
+            table.source.note(f"Left out {counted(others.total(), 'answer')} to other questions: {listed}.")
+        if not found.items:
+            raise AdjudicaError(
+                " ".join(
+                    [
+                        f"{table.name} holds no labels in {', '.join(slot.column for slot in layout.slots)}.",
+                        *table.source.notes,
+                    ]
+                ),
+                "Check --label, --raters and --question.",
+            )
+        settings = asdict(request) | {"columns": layout.flags(), "format": table.format}
+        del settings["file"]
+        sha256 = table.source.sha256()
+        with study.read() if dry_run else study.write_answers() as db:
+            unknown = _unknown_items(db, found, table, request)
+            merge = Merge(study, db, found, request, again=_imported_before(db, sha256, settings))
+            counts = {
+                "rows": selection.rows_read,
+                **merge.counts(),
+                "items": len(unknown),
+                "filtered_out": selection.filtered_out,
+                "dropped": answers.dropped,
+                "repeated": found.repeated,
+            }
+            if merge.changes and not dry_run:
+                batch = batches.begin(db, "labels", table.name, settings)
+                if unknown:
+                    with staged((found.items[id] for id in unknown), study.seed) as stage:
+                        stage.compare(db).copy(batch)
+                merge.store(batch)
+                batches.finish(db, batch, sha256, counts)
+        summary = _summary(merge, counts, request, dry_run)
+        return Report(
+            table.name, table.format, layout.flags(), counts, summary, table.source.notes, merge.changes
+        )
+
+
+def _read_reply(text: str, kind: Kind) -> Outcome:
+    from adjudica.judges.parsing import read_reply
+
+    answer = read_reply(text, kind)
+    return answer.status, answer.value
+
+
+def _imported_before(db: Connection, sha256: str, settings: dict[str, object]) -> bool:
+    return any(
+        batch.sha256 == sha256 and not batch.withdrawn and to_json(batch.settings) == to_json(settings)
+        for batch in batches.every(db)
+    )
+
+
+def _unknown_items(db: Connection, found: Gathered, table: Table, request: LabelRequest) -> list[str]:
+    known = items.pks_of(db, found.items)
+    unknown = [id for id in found.items if id not in known]
+    if unknown and not request.new_items:
+        listed = ", ".join(f"{one_line(id, 30)!r} ({table.unit} {found.items[id][0]})" for id in unknown[:5])
+        raise AdjudicaError(
+            f"{table.name} names {counted(len(unknown), 'item')} that the study lacks, "
+            f"of {len(found.items):,}: {listed}{', …' if len(unknown) > 5 else '.'}",
+            "Import the items first, name the right column with --id, "
+            "or give --new-items to create them without text.",
+        )
+    return unknown
+
+
+def _summary(merge: Merge, counts: dict[str, int], request: LabelRequest, dry_run: bool) -> list[str]:
+    nouns = [
+        counted(counts[noun + "s"], noun) for noun in ("label", "verdict", "ruling") if counts[noun + "s"]
+    ]
+    what = ", ".join(nouns) or ("no values" if merge.changes else "nothing new")
+    lines = [f"{'Would import' if dry_run else 'Imported'} {what} from {counted(counts['rows'], 'row')}."]
+    for noun, said in (("rater", merge.labels), ("judge", merge.verdicts)):
+        if people := list(dict.fromkeys(key.rater for key in said)):
+            lines.append(f"{counted(len(people), noun)}: {one_line(', '.join(people), 100)}.")
+    if merge.changes and len(merge.study.codebook.questions) > 1:
+        asked = Counter(
+            key.question for part in (merge.labels, merge.verdicts, merge.rulings) for key in part
+        )
+        lines.append(f"{counted(len(asked), 'question')}: {', '.join(asked)}.")
+    if missing := [f"{counts[status]:,} {words}" for status, words in _MISSING.items() if counts[status]]:
+        lines.append(f"Also kept, with no value: {', '.join(missing)}.")
+    for name, noun, words in (
+        ("items", "item", "created without text"),
+        ("replaced", "earlier answer", "replaced; the history keeps them"),
+        ("unchanged", "answer", "already in the study"),
+        ("repeated", "answer", "given twice in the file and counted once"),
+        ("dropped", "cell", "dropped by --map, or an empty list"),
+        ("filtered_out", "row", "left out by --where"),
+    ):
+        if counts[name]:
+            lines.append(f"{counted(counts[name], noun)} {words}.")
+    if merge.labels and request.blind and not request.targeted:
+        lines.append("Labels count as blind and randomly picked, unless --not-blind or --targeted.")
+    return lines
