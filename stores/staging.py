@@ -5,7 +5,7 @@ A file is read and checked without the study's lock and in constant memory; the 
 
 import sqlite3
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -156,6 +156,11 @@ class Comparison:
     def duplicates(self) -> dict[str, str]:
         """For each new item whose text is already there, the id of the first with that text."""
         return dict(self._run(_TWINS).all())
+
+    def new(self, ids: Collection[str]) -> list[str]:
+        """Which of these ids are new to the study, in the file's order."""
+        found = self._run("SELECT id FROM head WHERE fate = 'new' ORDER BY n").scalars() if ids else ()
+        return [id for id in found if id in ids]
 
     def drop(self, ids: Iterable[str]) -> None:
         for chunk in chunks(ids):

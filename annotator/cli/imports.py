@@ -62,6 +62,12 @@ def items(
     drop_duplicates: Annotated[
         bool, typer.Option("--drop-duplicates", help="Keep only the first of identical texts.")
     ] = False,
+    drop_near_duplicates: Annotated[
+        bool,
+        typer.Option(
+            "--drop-near-duplicates", help="Keep only the first of texts that are the same or nearly."
+        ),
+    ] = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
     separator: Separator = None,
@@ -80,6 +86,7 @@ def items(
         ReadOptions(sheet, encoding, separator, header_row),
         where=tuple(where or ()),
         drop_duplicates=drop_duplicates,
+        drop_near_duplicates=drop_near_duplicates,
     )
     with open_study(study) as opened, _progress() as watch:
         report = import_items(opened, request, dry_run=dry_run, watch=watch)

@@ -91,7 +91,8 @@ class AnswerReader:
             if judge not in understood and few_words and sum(found.counts.values()) > len(found.counts):
                 raise found.error(f"no verdict by {judge} that fits the codebook", "")
             listed = "; ".join(found.lines(limit=3))
-            self._table.source.note(f"Unreadable from {judge}: {listed}. --map OLD=NEW would read them.")
+            remedy = " --map OLD=NEW would read them." if few_words else ""
+            self._table.source.note(f"Stored as unreadable, from {judge}: {listed}.{remedy}")
 
     def _outcome(self, entry: Entry, question: Question) -> Outcome:
         if not entry.text:

@@ -73,13 +73,10 @@ def gather(answers: Iterable[Answer], entries: EntryReader, codebook: Codebook) 
 
 
 def _combined(runs: list[Said], kind: Kind) -> Said:
-    """A judge's verdict is the typical one of its runs."""
-    values = [run.value for run in runs if run.value is not None]
-    if not values:
-        return runs[0]
-    if (value := kind.typical(values)) is None:
-        note = f"Its runs are split: {', '.join(values)}."
-        return runs[0]._replace(status=VerdictStatus.UNREADABLE, value=None, note=note)
-    return next((run for run in runs if run.value == value), runs[0])._replace(
-        status=VerdictStatus.OK, value=value
+    """By the rule for a judge that the study itself asks several times."""
+    from adjudica.judges import calls, combining
+
+    verdict = combining.combine(
+        kind, [calls.Answer(VerdictStatus(run.status), run.value, run.note) for run in runs]
     )
+    return runs[0]._replace(status=verdict.status, value=verdict.value, note=verdict.reason)

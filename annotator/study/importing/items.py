@@ -2,20 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from itertools import islice
-from os.path import commonprefix
+from itertools import chain, islice, zip_longest
 
 from adjudica.codebooks.display import counted, one_line
 from adjudica.codebooks.errors import AdjudicaError
-from adjudica.stores import batches
+from adjudica.stores import batches, items
 from adjudica.stores.readers.files import open_table
 from adjudica.stores.readers.filters import Selection
 from adjudica.stores.readers.item_columns import choose_item_columns
 from adjudica.stores.readers.items import ItemReader, content_hash
 from adjudica.stores.readers.table import Table
-from adjudica.stores.staging import Comparison, Fate, staged
+from adjudica.stores.staging import Comparison, Fate, Stage, staged
 from adjudica.study.core import Study
+from adjudica.study.duplicates import near_duplicates
 from adjudica.study.importing.requests import ItemRequest, Report, Watch
+
+_SEARCHED_UNASKED = 5000
+"""Up to this many items, looking for near-duplicates takes too little time to ask first."""
 
 
 def import_items(
@@ -32,13 +35,15 @@ def import_items(
                     f"in {' or '.join(map(repr, columns.texts))}.",
                     "Name another column with --text.",
                 )
+            alike = _near_duplicates(study, stage, request, table)
             sha256 = "" if dry_run else table.source.sha256()
             with study.read() if dry_run else study.write() as db:
                 comparison = stage.compare(db)
                 _refuse_clashes(table, comparison)
                 duplicates = comparison.duplicates()
-                if request.drop_duplicates:
-                    comparison.drop(duplicates)
+                near = {id: alike[id] for id in comparison.new(alike) if id not in duplicates}
+                comparison.drop(duplicates if request.drop_duplicates or request.drop_near_duplicates else ())
+                comparison.drop(near if request.drop_near_duplicates else ())
                 fates = comparison.counts()
                 counts = {
                     "rows": selection.rows_read,
@@ -48,6 +53,7 @@ def import_items(
                     "repeated": fates[Fate.REPEATED],
                     "unchanged": fates[Fate.PRESENT],
                     "duplicates": len(duplicates),
+                    "near_duplicates": len(near),
                     "dropped": fates[Fate.DROPPED],
                 }
                 if counts["items"] and not dry_run:
@@ -56,7 +62,7 @@ def import_items(
                     batch = batches.begin(db, "items", table.name, settings)
                     comparison.copy(batch)
                     batches.finish(db, batch, sha256, counts)
-        summary = _summary(request, counts, duplicates, dry_run)
+        summary = _summary(counts, dry_run) + _twin_lines(request, duplicates, near)
         return Report(
             table.name,
             table.format,
@@ -68,6 +74,14 @@ def import_items(
         )
 
 
+def _near_duplicates(study: Study, stage: Stage, request: ItemRequest, table: Table) -> dict[str, str]:
+    with study.read() as db:
+        if not request.drop_near_duplicates and stage.size() + items.count(db) > _SEARCHED_UNASKED:
+            table.source.note("Too many to search for near-duplicates unasked; --drop-near-duplicates does.")
+            return {}
+        return near_duplicates(chain((item for _, item in items.stream(db)), stage.texts()))
+
+
 def _refuse_clashes(table: Table, comparison: Comparison) -> None:
     real = (
         clash for clash in comparison.clashes() if content_hash(clash.item) != content_hash(clash.earlier)
@@ -77,7 +91,8 @@ def _refuse_clashes(table: Table, comparison: Comparison) -> None:
     others = sum(1 for _ in real)
     where = "in the study" if clash.earlier_row is None else f"on {table.unit} {clash.earlier_row}"
     old, new = clash.earlier.full_text, clash.item.full_text
-    start = max(len(commonprefix([old, new])) - 20, 0)
+    differences = (at for at, (one, other) in enumerate(zip_longest(old, new)) if one != other)
+    start = max(next(differences, 0) - 20, 0)
     raise AdjudicaError(
         f"{table.place(clash.row)}: the id {clash.item.id!r} is already {where}, with another text"
         f"{f' (as are {others:,} more)' if others else ''}.\n"
@@ -87,9 +102,7 @@ def _refuse_clashes(table: Table, comparison: Comparison) -> None:
     )
 
 
-def _summary(
-    request: ItemRequest, counts: Mapping[str, int], duplicates: Mapping[str, str], dry_run: bool
-) -> list[str]:
+def _summary(counts: Mapping[str, int], dry_run: bool) -> list[str]:
     verb = "Would import" if dry_run else "Imported"
     lines = [f"{verb} {counted(counts['items'], 'item')} from {counted(counts['rows'], 'row')}."]
     for name, words in (
@@ -100,16 +113,17 @@ def _summary(
     ):
         if counts[name]:
             lines.append(f"{counted(counts[name], 'row')} {words}.")
-    if duplicates:
-        lines.append(_twins("duplicate", duplicates, request.drop_duplicates, "--drop-duplicates"))
     return lines
 
 
-def _twins(noun: str, twins: Mapping[str, str], dropped: bool, flag: str) -> str:
-    examples = ", ".join(
-        f"{one_line(id, 24)} of {one_line(first, 24)}" for id, first in islice(twins.items(), 2)
-    )
-    examples += ", …" * (len(twins) > 2)
-    if dropped:
-        return f"{counted(len(twins), noun)} dropped ({examples})."
-    return f"{counted(len(twins), noun)} kept ({examples}); {flag} drops them."
+def _twin_lines(request: ItemRequest, duplicates: Mapping[str, str], near: Mapping[str, str]) -> list[str]:
+    lines = []
+    for noun, twins, dropped in (
+        ("duplicate", duplicates, request.drop_duplicates or request.drop_near_duplicates),
+        ("near-duplicate", near, request.drop_near_duplicates),
+    ):
+        for id, first in islice(twins.items(), 1):
+            example = f"such as {one_line(id, 24)} of {one_line(first, 24)}"
+            fate = f"dropped, {example}" if dropped else f"kept, {example}; see --drop-{noun}s"
+            lines.append(f"{counted(len(twins), noun)} {fate}.")
+    return lines
