@@ -13,14 +13,6 @@ from adjudica.codebooks.errors import AdjudicaError, suggest
 from adjudica.judges.settings import Settings
 
 FILE = "judges.toml"
-STARTER = """\
-# One table for each judge. `adjudica judge add` writes here, and so can you:
-#
-# [judges.gpt]
-# model = "openai/gpt-4.1"
-# reason = true
-# parameters = { temperature = 0 }
-"""
 
 
 class SettingsError(AdjudicaError):

@@ -43,13 +43,16 @@ def connect(settings: Settings) -> Provider:
 
 
 class Runner:
-    def __init__(self, settings: Settings, codebook: Codebook, budget: Budget | None = None) -> None:
+    def __init__(
+        self, settings: Settings, codebook: Codebook, budget: Budget | None = None, retries: bool = True
+    ) -> None:
         self.settings = settings
         self.requests = 0
         self.problem = ""
         """Why the judge stopped of its own accord."""
         self.throttle = Throttle(1 if settings.provider == LOCAL else settings.concurrency)
         self._codebook = codebook
+        self._attempts = _ATTEMPTS if retries else {}
         self._provider = connect(settings)
         self._price = find_price(settings)
         if budget and self._price is None:
@@ -73,8 +76,11 @@ class Runner:
         self.problem = self.problem or problem
         self._stopping.set()
 
-    async def run(self, calls: Iterable[Call], save: Save) -> None:
-        """Takes the calls in order, each only when a worker is free, so they can be made as it goes."""
+    async def run(self, calls: Iterable[Call | None], save: Save) -> None:
+        """Takes the calls in order, each only when a worker is free, so they can be made as it goes.
+
+        A None among them lets other tasks run, for when the next call takes long to find.
+        """
         pending = iter(calls)
         try:
             async with asyncio.TaskGroup() as workers:
@@ -86,10 +92,14 @@ class Runner:
     async def close(self) -> None:
         await self._provider.close()
 
-    async def _work(self, calls: Iterator[Call], save: Save) -> None:
-        while not self.stopped and (call := next(calls, None)) is not None:
-            if (reply := await self.ask(call)) is not None:
+    async def _work(self, calls: Iterator[Call | None], save: Save) -> None:
+        for call in calls:
+            if call is None:
+                await asyncio.sleep(0)
+            elif (reply := await self.ask(call)) is not None:
                 await save(reply)
+            if self.stopped:
+                return
 
     async def ask(self, call: Call) -> Reply | None:
         """None if the judge stopped before the call had an outcome."""
@@ -155,7 +165,7 @@ class Runner:
             self.stop(error.message)
         elif error.wait is not None and error.wait > _LONGEST_WAIT:
             self.stop(f"The server asks for a wait of {error.wait / 60:.0f} minutes. {error.message}")
-        elif attempt < _ATTEMPTS.get(error.fault, 1):
+        elif attempt < self._attempts.get(error.fault, 1):
             if error.wait is not None:
                 return error.wait + random.uniform(0, FIRST_WAIT / 2 + error.wait / 4)
             return random.uniform(0.5, 1) * min(FIRST_WAIT * 2.0 ** (attempt - 1), 60)

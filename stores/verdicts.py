@@ -13,6 +13,9 @@ from adjudica.stores.sql import Connection, chunks, now, to_json, upsert
 IMPORTED = "imported"
 """The model and the fingerprint of a judge whose verdicts came from a file."""
 
+REMOVED = "removed"
+"""The fingerprint of a judge that was taken out of judges.toml, so that none of its verdicts is current."""
+
 CURRENT = text('verdict."current"')
 """Spelled as in the partial index, which SQLite would not use for `current = 1`."""
 
@@ -46,16 +49,17 @@ _READ = select(*verdict.c[Verdict._fields]).where(CURRENT)
 
 
 def judges(db: Connection) -> list[Judge]:
-    return [Judge(*row) for row in db.execute(select(judge).order_by(judge.c.name))]
+    kept = select(judge).where(judge.c.fingerprint != REMOVED)
+    return [Judge(*row) for row in db.execute(kept.order_by(judge.c.name))]
 
 
 def register(db: Connection, name: str, model: str = IMPORTED, fingerprint: str = IMPORTED) -> Judge:
     """Add a judge, or give it new settings; only verdicts under those are current from then on."""
-    known = next((found for found in judges(db) if found.name == name), None)
+    known = db.scalar(select(judge.c.fingerprint).where(judge.c.name == name))
     settings = {"model": model, "fingerprint": fingerprint, "imported": fingerprint == IMPORTED}
     insert = upsert(judge).values(name=name, **settings).on_conflict_do_update([judge.c.name], set_=settings)
     registered = Judge._make(db.execute(insert.returning(judge)).one())
-    if known is not None and known.fingerprint != fingerprint:
+    if known not in (None, fingerprint):
         rebuild(db, registered.pk)
     return registered
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli import imports, options, studies
+from adjudica.cli import imports, judges, options, studies
 from adjudica.cli.output import fail
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 app.command("init")(studies.init)
 app.command("status")(studies.status)
 app.add_typer(imports.app, name="import")
+app.add_typer(judges.app, name="judge")
 
 
 def _show_version(wanted: bool) -> None:

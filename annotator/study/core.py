@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -19,7 +19,14 @@ from adjudica.study.revisions import CODEBOOK
 DATABASE = "study.db"
 JUDGES = "judges.toml"
 
-_NO_JUDGES = "# Judges. Add one with `adjudica judge add`, or on the Judges screen.\n"
+_NO_JUDGES = """\
+# One table for each judge. `adjudica judge add` and the Judges screen write here, and so can you:
+#
+# [judges.gpt]
+# model = "openai/gpt-4.1"
+# reason = true
+# parameters = { temperature = 0 }
+"""
 
 
 class NoStudyError(AdjudicaError):
@@ -104,6 +111,14 @@ class Study:
         if latest.edition != self._edition:
             self.codebook = parse_codebook(latest.text)
             self.codebook_version, self._edition = latest.version, latest.edition
+        # A mistake in judges.toml must not keep anybody from labelling; the judge commands report it.
+        with suppress(AdjudicaError):
+            text, judges_edited = self.editable(JUDGES)
+            if edited or judges_edited:
+                from adjudica.study.judging.adoption import adopt
+
+                with self.write() as db:
+                    adopt(db, text, self.codebook)
 
     def editable(self, name: str) -> tuple[str, bool]:
         """An editable copy's text, and whether it differs from the study's. A missing one is restored."""

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from adjudica.codebooks.answers import VerdictStatus
 from adjudica.codebooks.errors import AdjudicaError
@@ -39,7 +40,10 @@ class Keywords:
         if not (self._spread or kind.sided):
             raise AdjudicaError(f"The labels of {question.id!r} have no definitions or examples to match.")
 
-    def answer(self, item: Item) -> Answer:
+    def answers(self, items: Sequence[Item]) -> list[Answer]:
+        return [self._answer(item) for item in items]
+
+    def _answer(self, item: Item) -> Answer:
         if self._kind.sided:
             return self._better_side(item)
         words = _words("\n".join(map(plain, item.texts)))

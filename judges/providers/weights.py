@@ -11,8 +11,12 @@ _FILES = ["*.json", "*.jinja", "model*.safetensors"]
 _NOT_FILES = ["*/*"]
 
 
+def has_extra() -> bool:
+    return bool(find_spec("mistralrs") and find_spec("huggingface_hub"))
+
+
 def require_extra() -> None:
-    if not (find_spec("mistralrs") and find_spec("huggingface_hub")):
+    if not has_extra():
         raise AdjudicaError(
             "Local models need the `local` extra, which is not installed.",
             "In Adjudica's folder, with its environment active: pip install '.[local]'",

@@ -42,6 +42,9 @@ class ReplyRow(Model, table=True):
     value: str | None
     reason: str
     raw: str
+    truncated: bool
+    blocked: bool
+    """The provider withheld the answer, so the status does not come from `raw`."""
     probabilities: str | None
     served_model: str | None
     input_tokens: int | None

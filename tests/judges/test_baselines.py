@@ -74,7 +74,7 @@ def test_tfidf_needs_labels_but_copes_with_one_class_and_empty_texts():
     ],
 )
 def test_keywords_picks_the_nearest_label(question, texts, expected):
-    assert Keywords(question).answer(Item("1", tuple(texts))).value == expected
+    assert Keywords(question).answers([Item("1", tuple(texts))])[0].value == expected
 
 
 @pytest.mark.parametrize("question", [STARS, SHARE])

@@ -3,9 +3,11 @@ import sys
 
 import pytest
 
-from adjudica.judges.files import STARTER, SettingsError, parse_judges, with_judge, without_judge
+from adjudica.judges.files import SettingsError, parse_judges, with_judge, without_judge
 from adjudica.judges.settings import Settings
 from support.judging import CODEBOOK
+
+STARTER = "# A comment.\n"
 
 
 def fingerprint(codebook=CODEBOOK, **changes):

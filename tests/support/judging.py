@@ -1,10 +1,15 @@
-"""A codebook with a question of each kind, and a way to put calls to a judge without a study."""
+"""A codebook with a question of each kind, and ways to run judges with and without a study."""
+
+import json
+import re
 
 from adjudica.codebooks.files import parse_codebook
 from adjudica.codebooks.items import Item
 from adjudica.judges.calls import Call
 from adjudica.judges.runner import Runner
 from adjudica.judges.settings import Settings
+from adjudica.stores import items, verdicts
+from support.commands import adjudica
 
 SIX_KINDS = """
 role = "a fraud analyst"
@@ -71,3 +76,30 @@ async def ask(asked, budget=None, **settings):
     finally:
         await runner.close()
     return runner, replies
+
+
+def add_judge(study, name, server, *options, model="openai/m"):
+    ran = adjudica("judge", "add", name, "--model", model, "--base-url", server.url, *options, study=study)
+    assert ran.code == 0, ran.err
+
+
+def run_judges(study, *arguments, code=0):
+    """The report of `judge run`, by judge."""
+    ran = adjudica("judge", "run", *arguments, "--json", study=study)
+    assert ran.code == code, ran.err
+    return {judge.pop("name"): judge for judge in json.loads(ran.out)["judges"]}
+
+
+def verdicts_of(study, judge, question=None):
+    """Current verdicts by item id."""
+    asked = study.versions[study.codebook.question(question).id].question
+    with study.read() as db:
+        pks = [each.pk for each in verdicts.judges(db) if each.name == judge]
+        found = [each for each in verdicts.stream(db) if each.judge in pks and each.question == asked]
+        ids = items.ids_of(db, [each.item for each in found])
+    return {ids[each.item]: each for each in found}
+
+
+def number_in(request):
+    """Which of a test study's items a request is about."""
+    return int(re.search(r"Text of item (\d+)", request.prompt)[1])

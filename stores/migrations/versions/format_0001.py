@@ -298,6 +298,8 @@ def upgrade() -> None:
         sa.Column("value", sa.String(), nullable=True),
         sa.Column("reason", sa.String(), nullable=False),
         sa.Column("raw", sa.String(), nullable=False),
+        sa.Column("truncated", sa.Boolean(), nullable=False),
+        sa.Column("blocked", sa.Boolean(), nullable=False),
         sa.Column("probabilities", sa.String(), nullable=True),
         sa.Column("served_model", sa.String(), nullable=True),
         sa.Column("input_tokens", sa.Integer(), nullable=True),

@@ -1,0 +1,171 @@
+"""Running judges, with live progress."""
+
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from adjudica.cli.options import JsonOption, StudyOption, open_study
+from adjudica.cli.output import print_json, print_table, warn
+from adjudica.codebooks.display import one_line
+
+if TYPE_CHECKING:
+    from adjudica.study.judging.forecasts import Forecast
+    from adjudica.study.judging.progress import Progress
+    from adjudica.study.judging.runs import Run, Work
+
+Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: every judge.")]
+_GRACE_SECONDS = 5
+_LOG_SECONDS = 15
+
+
+def run(
+    names: Names = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would send and cost.")] = False,
+    max_cost: Annotated[float | None, typer.Option(metavar="USD", help="Never spend more than this.")] = None,
+    round: Annotated[str | None, typer.Option(metavar="NAME", help="Only this round's items.")] = None,
+    sample: Annotated[int | None, typer.Option(metavar="N", help="Only N random items.")] = None,
+    labelled: Annotated[bool, typer.Option("--labelled", help="Only items that people labelled.")] = False,
+    question: Annotated[str | None, typer.Option(metavar="ID", help="Only this question.")] = None,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Ask the judges about every item that they have not answered. Stop at any time: it resumes."""
+    from adjudica.study.judging import roster
+    from adjudica.study.judging.answering import Answering
+    from adjudica.study.judging.forecasts import forecast_run
+    from adjudica.study.judging.runs import Run
+    from adjudica.study.judging.scope import Scope
+
+    scope = Scope(round, sample, labelled, question)
+    with open_study(study) as opened:
+        judges = roster.chosen(opened, names or ())
+        if dry_run:
+            print_forecasts([forecast_run(opened, judge, scope) for judge in judges], json)
+            return
+        results = perform(Run(opened, judges, max_cost), Answering(opened, scope))
+        _print_results(results, json)
+        for judge, result in zip(judges, results, strict=True):
+            if result.done > result.counts["ok"] and not result.problem:
+                for line in roster.troubles(opened, judge.pk):
+                    warn(f"{judge.name}: {one_line(line, 240)}")
+    if not all(result.complete for result in results):
+        warn("Not finished. What was answered is saved, and the same command asks only for the rest.")
+        raise typer.Exit(1)
+
+
+def perform(run: "Run", work: "Work") -> list["Progress"]:
+    """With progress and problems on stderr. Ctrl-C waits a moment for the calls in flight; twice, not."""
+    interrupts = 0
+    said: set[str] = set()
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupts
+        interrupts += 1
+        run.pause(grace=_GRACE_SECONDS if interrupts == 1 else 0)
+
+    def say_news() -> None:
+        news = [f"{each.name} stopped: {each.problem}" for each in run.progress if each.problem]
+        news += [f"{each.name}: {note}" for each in run.progress for note in each.notes]
+        news += ["Stopping once the calls in flight are in. Ctrl-C again stops at once."] * bool(interrupts)
+        for line in news:
+            if line not in said:
+                said.add(line)
+                warn(line)
+
+    before = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        with (_bars if sys.stderr.isatty() else _log)(run.progress) as draw:
+
+            def watch() -> None:
+                say_news()
+                draw()
+
+            return run.perform(work, watch)
+    finally:
+        say_news()
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def print_forecasts(forecasts: Sequence["Forecast"], json: bool) -> None:
+    from adjudica.study.judging.forecasts import CAVEAT
+    from adjudica.study.judging.progress import dollars
+
+    if json:
+        print_json({"judges": [asdict(each) for each in forecasts]})
+        return
+    rows = [(f.name, f.calls, f.stored, f.input_tokens, f.output_tokens, dollars(f.cost)) for f in forecasts]
+    print_table(("Judge", "Calls", "Already stored", "Tokens in", "Tokens out", "Cost"), rows)
+    warn(f"Nothing was sent. {CAVEAT}")
+
+
+def _print_results(results: Sequence["Progress"], json: bool) -> None:
+    from adjudica.study.judging.progress import dollars
+
+    if json:
+        rows = [
+            {"name": each.name, **each.counts, "calls": each.calls, "cost": each.cost}
+            | {"contradictions": each.contradictions, "remaining": each.total - each.done}
+            | ({"stopped": each.problem} if each.problem else {})
+            for each in results
+        ]
+        print_json({"judges": rows})
+        return
+    print_table(
+        ("Judge", "OK", "Refused", "Unreadable", "Failed", "Remaining", "Calls", "Cost"),
+        [(r.name, *r.counts.values(), r.total - r.done, r.calls, dollars(r.cost)) for r in results],
+    )
+    for each in results:
+        if each.contradictions:
+            warn(
+                f"{each.name}: {each.contradictions:,} changed with the order of the pair, and count as ties."
+            )
+
+
+@contextmanager
+def _bars(judges: Sequence["Progress"]) -> Iterator[Callable[[], None]]:
+    from rich import progress
+    from rich.console import Console
+
+    from adjudica.study.judging.progress import dollars
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(20),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.fields[state]}", markup=False),
+    )
+    with progress.Progress(
+        *columns, console=Console(stderr=True), auto_refresh=False, transient=True
+    ) as bars:
+        tasks = [bars.add_task(each.name, state="") for each in judges]
+
+        def draw() -> None:
+            for task, each in zip(tasks, judges, strict=True):
+                missing = each.done - each.counts["ok"]
+                state = each.stage + f", {missing:,} without a label" * bool(missing)
+                state += f", {dollars(each.cost)}" * bool(each.cost)
+                bars.update(task, total=each.total or None, completed=each.done, state=state)
+            bars.refresh()
+
+        yield draw
+
+
+@contextmanager
+def _log(judges: Sequence["Progress"]) -> Iterator[Callable[[], None]]:
+    due = time.monotonic() + _LOG_SECONDS
+
+    def draw() -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _LOG_SECONDS
+            warn("; ".join(f"{each.name}: {each.done:,} of {each.total:,}" for each in judges if each.active))
+
+    yield draw

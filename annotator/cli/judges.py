@@ -1,0 +1,174 @@
+"""Adding, listing, removing and checking judges."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from adjudica.cli import judge_runs
+from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, open_study
+from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.codebooks.answers import VerdictStatus
+from adjudica.codebooks.errors import AdjudicaError, UsageError
+
+if TYPE_CHECKING:
+    from adjudica.judges.settings import Settings
+
+app = typer.Typer(help="Add and run judges: LLMs, baselines and ensembles.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+_MODELS = (
+    "openai/, anthropic/, gemini/, openrouter/, azure/, ollama/, vllm/, llamacpp/ or lmstudio/ and a model; "
+    "local/HUB_ID_OR_FOLDER; baseline/tfidf; baseline/keywords; ensemble/JUDGE,JUDGE,JUDGE."
+)
+
+
+@app.command()
+def add(
+    name: Name,
+    model: Annotated[str, typer.Option(metavar="PROVIDER/MODEL", help=_MODELS)],
+    base_url: Annotated[str | None, typer.Option(metavar="URL", help="Another server's address.")] = None,
+    api_key_env: Annotated[str | None, typer.Option(metavar="VAR", help="Where its key is.")] = None,
+    concurrency: Annotated[int | None, typer.Option(metavar="N", help="Calls at once. Default: 8.")] = None,
+    timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="Default: 120.")] = None,
+    template: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own prompt.")] = None,
+    examples: Annotated[bool, typer.Option(help="Show it the codebook's examples.")] = True,
+    reason: Annotated[bool, typer.Option("--reason", help="Ask for a written reason.")] = False,
+    repeats: Annotated[int | None, typer.Option(metavar="N", help="Ask N times, and take the vote.")] = None,
+    probabilities: Annotated[bool, typer.Option("--probabilities", help="Ask for logprobs.")] = False,
+    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="A cap on each reply.")] = None,
+    param: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Passed to the provider: temperature=0.")
+    ] = None,
+    input_price: Annotated[float | None, typer.Option(metavar="USD", help="Per million tokens.")] = None,
+    output_price: Annotated[float | None, typer.Option(metavar="USD", help="Per million tokens.")] = None,
+    study: StudyOption = None,
+) -> None:
+    """Add a judge to judges.toml. Nothing is sent to it yet."""
+    from adjudica.codebooks.files import read_settings
+    from adjudica.study.judging import roster
+
+    with open_study(study) as opened:
+        judge = roster.add(
+            opened,
+            name,
+            model,
+            base_url=base_url,
+            api_key_env=api_key_env,
+            concurrency=concurrency,
+            timeout=timeout,
+            template=template and read_settings(template),
+            examples=examples,
+            reason=reason,
+            repeats=repeats,
+            probabilities=probabilities,
+            max_tokens=max_tokens,
+            parameters=dict(map(_parameter, param or ())),
+            input_price=input_price,
+            output_price=output_price,
+        )
+    say(f"Added {name}: {judge.settings.model}")
+    _warn_of_needs(judge.settings)
+    checking = f"`adjudica judge check {name}` tries one call, and " * judge.settings.is_llm
+    warn(f"Next: {checking}`adjudica judge run {name}` judges every item.")
+
+
+app.command("run")(judge_runs.run)
+
+
+@app.command("list")
+def list_judges(study: StudyOption = None, json: JsonOption = False) -> None:
+    """List the judges and their current verdicts."""
+    from adjudica.study.judging import roster
+    from adjudica.study.judging.progress import dollars
+
+    with open_study(study) as opened:
+        found = roster.summaries(opened)
+    rows = [
+        {"name": each.name, "model": each.model}
+        | {status.value: each.counts[status] for status in VerdictStatus}
+        | {"contradictions": each.contradictions, "cost": each.cost}
+        for each in found
+    ]
+    if json:
+        print_json({"judges": rows})
+    elif found:
+        header = ("Judge", "Model", "OK", "Refused", "Unreadable", "Failed", "Contradictions", "Cost")
+        costs = [dollars(each.cost) if each.counts else "" for each in found]
+        print_table(header, ([*list(row.values())[:-1], cost] for row, cost in zip(rows, costs, strict=True)))
+    else:
+        warn("No judges yet. Add one: adjudica judge add words --model baseline/tfidf")
+
+
+@app.command()
+def check(
+    name: Name,
+    item: Annotated[str | None, typer.Option(metavar="ID", help="Which item to ask about.")] = None,
+    question: QuestionOption = None,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Make one call, and show the prompt, the raw reply and how it was read."""
+    from adjudica.study.judging import checks, roster
+
+    with open_study(study) as opened:
+        result = checks.check(opened, roster.chosen(opened, [name])[-1], question, item)
+    call, answer = result.reply.call, result.reply.answer
+    if json:
+        print_json(
+            {"item": call.item.id, "question": call.question.id, "prompt": result.prompt}
+            | {"reply": result.reply.completion.text, "status": answer.status}
+            | {"label": answer.value, "reason": answer.reason}
+        )
+    else:
+        say("\n\n".join(f"── {title} ──\n{text}" for title, text in result.sections().items()))
+    if answer.status is VerdictStatus.FAILED:
+        raise typer.Exit(1)
+
+
+@app.command()
+def reparse(names: judge_runs.Names = None, study: StudyOption = None, json: JsonOption = False) -> None:
+    """Read the stored replies again, without a call."""
+    from adjudica.study.judging import checks, roster
+
+    with open_study(study) as opened:
+        changed = checks.reparse(opened, roster.chosen(opened, names or ()))
+    if json:
+        print_json({"judges": [{"name": name, "changed": count} for name, count in changed.items()]})
+    else:
+        print_table(("Judge", "Replies read differently"), changed.items())
+
+
+@app.command()
+def remove(name: Name, study: StudyOption = None) -> None:
+    """Remove a judge. Its replies are kept, so adding it again costs nothing."""
+    from adjudica.study.judging import roster
+
+    with open_study(study) as opened:
+        roster.remove(opened, name)
+    say(f"Removed {name}.")
+
+
+def _parameter(text: str) -> tuple[str, object]:
+    key, equals, value = text.partition("=")
+    if not (equals and key.strip()):
+        raise UsageError("--param takes KEY=VALUE.", "For example: --param temperature=0")
+    try:
+        return key.strip(), json.loads(value)
+    except ValueError:
+        return key.strip(), value
+
+
+def _warn_of_needs(settings: "Settings") -> None:
+    from adjudica.judges.providers.keys import find_key
+    from adjudica.judges.services import LOCAL, SERVICES
+    from adjudica.study.judging.downloads import download_needed
+
+    try:
+        if settings.provider in SERVICES:
+            find_key(settings)
+        elif settings.provider == LOCAL and (size := download_needed(settings.model_name)):
+            warn(f"Its first run downloads {size}.")
+    except AdjudicaError as error:
+        warn(f"It cannot run yet. {error}")

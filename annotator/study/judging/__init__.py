@@ -1,0 +1,1 @@
+"""Keeping a study's judges, and running them."""

@@ -1,0 +1,92 @@
+"""The work of `judge run`: a verdict from each judge on each item and question in scope."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.model import Question
+from adjudica.judges.combining import combine
+from adjudica.stores import items
+from adjudica.stores.replies import StoredReply
+from adjudica.study.core import Study
+from adjudica.study.judging import computing
+from adjudica.study.judging.adoption import Judge
+from adjudica.study.judging.asking import Ask, Asker, answer_of
+from adjudica.study.judging.recording import Quotations, Recorder, total
+from adjudica.study.judging.scope import Scope, askable
+
+_NOTHING = "There is nothing to judge: no item in the selection has the text, or the pair, that it needs."
+
+
+class Answering:
+    """For `Run.perform`. With `offline`, verdicts come from stored replies alone."""
+
+    def __init__(self, study: Study, scope: Scope, *, offline: bool = False) -> None:
+        self._scope, self._offline = scope, offline
+        self._questions = scope.questions(study)
+        self._items = scope.items(study)
+
+    async def __call__(self, asker: Asker) -> None:
+        settings, progress = asker.judge.settings, asker.progress
+        chosen = self._items
+        if settings.members and not (self._scope.sample and chosen):
+            # Imported judges can vote on items that have no text.
+            chosen = self._scope.items(asker.study, readable=False)
+        progress.total = len(chosen) * len(self._questions)
+        for question in self._questions:
+            if asker.stopped:
+                return
+            pages = _pages(asker, question, chosen)
+            if settings.is_llm:
+                await _by_model(asker, question, pages, self._offline)
+                continue
+            try:
+                await asyncio.to_thread(computing.compute, asker, question, pages)
+            except computing.NothingToGoOn as error:
+                progress.total -= len(chosen)
+                progress.notes.append(f"No verdicts on {question.id!r}. {error}")
+        if not (progress.total or asker.stopped):
+            notes, progress.notes = progress.notes, []
+            raise AdjudicaError("\n".join(notes) if chosen and notes else _NOTHING)
+
+
+def asks_for(judge: Judge, question: Question, item: int) -> list[Ask]:
+    orders = (False, True) if question.kind.sided else (False,)
+    repeats = range(judge.settings.repeats)
+    return [Ask(item, question, None, swapped, repeat) for swapped in orders for repeat in repeats]
+
+
+def _pages(asker: Asker, question: Question, chosen: Sequence[int]) -> Iterator[list[int]]:
+    for page, passed_over in askable(asker.study, asker.judge, question, chosen):
+        asker.progress.total -= passed_over
+        yield page
+
+
+async def _by_model(asker: Asker, question: Question, pages: Iterator[list[int]], offline: bool) -> None:
+    recorder, quotations = Recorder(asker, question), Quotations(question, asker.judge.settings)
+    needed = len(asks_for(asker.judge, question, 0))
+    gathered: dict[int, list[StoredReply]] = defaultdict(list)
+    quoted: set[int] = set()
+
+    def asks() -> Iterator[Ask]:
+        for page in pages:
+            recorder.prepare(page)
+            if quotations:
+                with asker.study.read() as db:
+                    quoted.update(pk for pk, item in items.fetch(db, page).items() if quotations.hold(item))
+            for item in page:
+                yield from asks_for(asker.judge, question, item)
+
+    def heard(ask: Ask, reply: StoredReply) -> None:
+        gathered[ask.item].append(reply)
+        if len(gathered[ask.item]) < needed:
+            return
+        own = sorted(gathered.pop(ask.item), key=lambda each: (each.swapped, each.repeat))
+        sides = ([answer_of(each) for each in own if each.swapped == side] for side in (False, True))
+        cost, seconds = total(each.cost for each in own), total(each.seconds for each in own)
+        answer = combine(question.kind, *sides)
+        if verdict := recorder.verdict(ask.item, answer, ask.item not in quoted, cost, seconds):
+            asker.ledger.add_verdict(verdict)
+
+    await (asker.recall(asks(), heard) if offline else asker.ask(asks(), heard))

@@ -1,0 +1,188 @@
+"""Putting calls to one judge: stored replies are reused, and new ones are on disk before more are sent."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from adjudica.codebooks.answers import VerdictStatus
+from adjudica.codebooks.model import Question, Source
+from adjudica.judges.calls import Answer, Call, Reply, source_key
+from adjudica.judges.prices import Budget
+from adjudica.judges.runner import Runner
+from adjudica.judges.services import LOCAL
+from adjudica.stores import items, replies
+from adjudica.stores.replies import StoredReply
+from adjudica.stores.sql import chunks
+from adjudica.study.core import Study
+from adjudica.study.judging.adoption import Judge
+from adjudica.study.judging.ledger import Ledger
+from adjudica.study.judging.progress import Progress, Stage
+from adjudica.study.judging.scope import PAGE
+
+
+class Ask(NamedTuple):
+    """A call, by its item's pk. `source` is None for the codebook, or NO_SOURCE, or a source."""
+
+    item: int
+    question: Question
+    source: Source | None = None
+    swapped: bool = False
+    repeat: int = 0
+
+    def key(self, study: Study) -> tuple[int, str, int]:
+        """Question version, source and repeat."""
+        return study.versions[self.question.id].pk, source_key(self.source), self.repeat
+
+
+Heard = Callable[[Ask, StoredReply], object]
+
+
+def stored_replies(study: Study, judge: Judge, asks: Sequence[Ask]) -> list[StoredReply | None]:
+    """The reply to each of a page of asks, failed ones included. Nothing is sent."""
+    keys = [ask.key(study) for ask in asks]
+    wanted: dict[tuple[int, str, int], set[int]] = defaultdict(set)
+    for ask, key in zip(asks, keys, strict=True):
+        wanted[key].add(ask.item)
+    with study.read() as db:
+        found = {
+            (key, reply.item, reply.swapped): reply
+            for key, pks in wanted.items()
+            for reply in replies.find(db, judge.fingerprint, *key, list(pks))
+        }
+    return [found.get((key, ask.item, ask.swapped)) for ask, key in zip(asks, keys, strict=True)]
+
+
+def calls_for(study: Study, asks: Sequence[Ask]) -> list[Call]:
+    with study.read() as db:
+        found = items.fetch(db, {ask.item for ask in asks})
+    return [Call(found[ask.item].blinded(), *ask[1:]) for ask in asks]
+
+
+def answer_of(reply: StoredReply) -> Answer:
+    return Answer(VerdictStatus(reply.status), reply.value, reply.reason, reply.probabilities)
+
+
+class Asker:
+    """One judge's part in a run."""
+
+    def __init__(self, study: Study, judge: Judge, ledger: Ledger, budget: Budget | None) -> None:
+        self.study, self.judge, self.ledger = study, judge, ledger
+        self.progress = Progress(judge.name)
+        self._budget = budget
+        self._runner: Runner | None = None
+        self._paused = False
+
+    @property
+    def stopped(self) -> bool:
+        return self._paused or bool(self.problem)
+
+    @property
+    def problem(self) -> str:
+        if self.judge.pk in self.ledger.outdated:
+            return "Its settings or the codebook changed during the run. Run it again."
+        return self.progress.problem or (self._runner.problem if self._runner else "")
+
+    def pause(self) -> None:
+        self._paused = True
+        if self._runner:
+            self._runner.stop()
+
+    async def ask(self, asks: Iterable[Ask], heard: Heard, enough: Callable[[], bool] = bool) -> None:
+        """Tell `heard` the reply to each ask, stored or new.
+
+        Calls go out in the order given, except that those which failed in an earlier run go last.
+        None is sent once `enough` is true. Check `stopped` afterwards: the run may have been paused.
+        """
+        sent: dict[int, Ask] = {}
+
+        async def save(reply: Reply) -> None:
+            ask = sent.pop(id(reply.call))
+            self.ledger.add_reply(stored := self._stored(ask, reply))
+            self._count(reply)
+            heard(ask, stored)
+            await self.ledger.saved()
+
+        def calls() -> Iterator[Call | None]:
+            for page in self._unanswered(asks, heard):
+                yield None
+                for ask, call in zip(page, calls_for(self.study, page), strict=True):
+                    if self.stopped or enough():
+                        return
+                    sent[id(call)] = ask
+                    yield call
+                if self.stopped or enough():
+                    return
+
+        pending = calls()
+        for first in pending:
+            if first is not None:
+                await self._connected().run(chain([first], pending), save)
+                break
+            await asyncio.sleep(0)
+        self.ledger.flush()
+
+    async def recall(self, asks: Iterable[Ask], heard: Heard) -> None:
+        """Like `ask`, for the replies that are stored: nothing is sent."""
+        for _ in self._unanswered(asks, heard):
+            await asyncio.sleep(0)
+
+    async def close(self) -> None:
+        if self._runner:
+            self.progress.calls = self._runner.requests
+            await self._runner.close()
+
+    def _connected(self) -> Runner:
+        """Only once there is a call to make: a finished judge needs no key."""
+        if self._runner is None:
+            self._runner = Runner(self.judge.settings, self.study.codebook, self._budget)
+            if self.judge.settings.provider == LOCAL:
+                self.progress.stage = Stage.LOADING
+        return self._runner
+
+    def _unanswered(self, asks: Iterable[Ask], heard: Heard) -> Iterator[list[Ask]]:
+        again: list[Ask] = []
+        for page in chunks(asks, PAGE):
+            fresh = []
+            for ask, stored in zip(page, stored_replies(self.study, self.judge, page), strict=True):
+                if stored is None:
+                    fresh.append(ask)
+                elif stored.status == VerdictStatus.FAILED:
+                    again.append(ask)
+                else:
+                    heard(ask, stored)
+            self.ledger.flush()
+            yield fresh
+        yield from chunks(again, PAGE)
+
+    def _count(self, reply: Reply) -> None:
+        progress = self.progress
+        progress.calls = self._connected().requests
+        if progress.stage is Stage.LOADING:
+            progress.stage = Stage.RUNNING
+        if reply.cost is not None or reply.answer.status is not VerdictStatus.FAILED:
+            progress.cost = (
+                None if progress.cost is None or reply.cost is None else progress.cost + reply.cost
+            )
+
+    def _stored(self, ask: Ask, reply: Reply) -> StoredReply:
+        answer, completion, usage = reply.answer, reply.completion, reply.completion.usage
+        return StoredReply(
+            self.judge.fingerprint,
+            *ask.key(self.study),
+            ask.item,
+            ask.swapped,
+            answer.status.value,
+            answer.value,
+            answer.reason,
+            answer.probabilities,
+            completion.text,
+            completion.truncated,
+            bool(completion.refusal),
+            completion.model or None,
+            usage.input if usage else None,
+            usage.output if usage else None,
+            reply.cost,
+            reply.seconds,
+        )

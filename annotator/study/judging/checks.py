@@ -1,0 +1,100 @@
+"""Looking into a judge: one call shown in full, and stored replies read again."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.model import Question
+from adjudica.judges.calls import Call, Completion, Reply
+from adjudica.judges.reading import read_completion
+from adjudica.judges.runner import Runner, prompt_for
+from adjudica.stores import items, replies
+from adjudica.stores.replies import StoredReply
+from adjudica.stores.sql import chunks
+from adjudica.study.core import Study
+from adjudica.study.judging.adoption import Judge
+from adjudica.study.judging.answering import Answering
+from adjudica.study.judging.asking import Ask, calls_for
+from adjudica.study.judging.progress import dollars
+from adjudica.study.judging.runs import Run
+from adjudica.study.judging.scope import PAGE, Scope
+
+
+class Check(NamedTuple):
+    prompt: str
+    reply: Reply
+
+    def sections(self) -> dict[str, str]:
+        call, answer, completion = self.reply.call, self.reply.answer, self.reply.completion
+        lines = [answer.status.value + (f": {call.question.kind.show(answer.value)}" if answer.value else "")]
+        lines += [answer.reason] * bool(answer.reason)
+        if answer.probabilities:
+            lines.append(", ".join(f"{label} {share:.2f}" for label, share in answer.probabilities.items()))
+        if usage := completion.usage:
+            lines.append(
+                f"{completion.model or 'The model'} read {usage.input:,} tokens and wrote {usage.output:,} "
+                f"in {self.reply.seconds:.1f} s. Cost: {dollars(self.reply.cost)}."
+            )
+        return {
+            f"Prompt for item {call.item.id}": self.prompt,
+            "Raw reply": completion.text or "(none)",
+            "Read as": "\n".join(lines),
+        }
+
+
+def check(study: Study, judge: Judge, question_id: str | None = None, item_id: str | None = None) -> Check:
+    """One fresh call, which is not stored."""
+    if not judge.settings.is_llm:
+        raise AdjudicaError(f"{judge.name!r} calls no model, so it has no prompt.", "Run it: that is free.")
+    question = study.codebook.question(question_id) if question_id else study.codebook.questions[0]
+    with study.read() as db:
+        named = list(items.pks_of(db, [item_id]).values()) if item_id else None
+    if not (found := Scope(sample=1).items(study) if named is None else named):
+        raise AdjudicaError(
+            f"There is no item {item_id!r}." if item_id else "The study has no item with text."
+        )
+    (call,) = calls_for(study, [Ask(found[0], question)])
+    if len(call.item.texts) < (2 if question.kind.sided else 1):
+        raise AdjudicaError(f"Item {call.item.id!r} lacks the text, or the pair, that {question.id!r} needs.")
+    prompt = prompt_for(call, judge.settings, study.codebook).text
+    return Check(prompt, asyncio.run(_ask_once(study, judge, call)))
+
+
+async def _ask_once(study: Study, judge: Judge, call: Call) -> Reply:
+    runner = Runner(judge.settings, study.codebook, retries=False)
+    try:
+        reply = await runner.ask(call)
+    finally:
+        await runner.close()
+    assert reply is not None
+    return reply
+
+
+def reparse(study: Study, judges: Sequence[Judge]) -> dict[str, int]:
+    """Read the stored replies again and restate the verdicts. Gives the readings changed, by judge."""
+    llms = [judge for judge in judges if judge.settings.is_llm]
+    changed = {each.name: sum(_reread(study, each, q) for q in study.codebook.questions) for each in llms}
+    Run(study, [*llms, *(each for each in judges if each.settings.members)]).perform(
+        Answering(study, Scope(), offline=True)
+    )
+    return changed
+
+
+def _reread(study: Study, judge: Judge, question: Question) -> int:
+    changed = 0
+    with study.read() as db:
+        for page in chunks(replies.readable(db, judge.fingerprint, study.versions[question.id].pk), PAGE):
+            calls = calls_for(study, [Ask(each.item, question, None, each.swapped) for each in page])
+            news = [new for old, call in zip(page, calls, strict=True) if (new := _read(old, call)) != old]
+            with study.write() as writing:
+                replies.restate(writing, news)
+            changed += len(news)
+    return changed
+
+
+def _read(old: StoredReply, call: Call) -> StoredReply:
+    answer = read_completion(call, Completion(old.raw, old.truncated))
+    # Tokens are not kept, so probabilities last only while the value does.
+    shares = old.probabilities if answer.value == old.value else None
+    return old._replace(status=answer.status, value=answer.value, reason=answer.reason, probabilities=shares)

@@ -1,0 +1,35 @@
+"""Offering a local model: what it would download, and installing what runs it."""
+
+import importlib
+import subprocess
+import sys
+from importlib.metadata import requires
+
+from adjudica.codebooks.display import one_line
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.judges.providers.weights import SUGGESTED, download_size, has_extra
+
+# Until the extra is installed, there is nothing to ask the hub with.
+_WITHOUT_EXTRA = "about 730 MB for the model, and about 90 MB of Python packages that run it"
+
+
+def download_needed(model: str = SUGGESTED) -> str:
+    """The size of what using the model would download, in words; empty if it is all here."""
+    if model == SUGGESTED and not has_extra():
+        return _WITHOUT_EXTRA
+    size = download_size(model)
+    return "" if not size else f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(1, round(size / 1e6))} MB"
+
+
+def install_extra() -> None:
+    if has_extra():
+        return
+    extra = [each.partition(";")[0] for each in requires("adjudica") or () if 'extra == "local"' in each]
+    command = [sys.executable, "-m", "pip", "install", "--quiet", "--only-binary", ":all:", *extra]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    importlib.invalidate_caches()
+    if done.returncode:
+        raise AdjudicaError(
+            f"Could not install the `local` extra: {one_line(done.stderr[-300:], 300)}",
+            f"Install {' and '.join(extra)} in Adjudica's environment yourself.",
+        )

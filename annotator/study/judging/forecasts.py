@@ -1,0 +1,63 @@
+"""What a run would send and cost, worked out without sending anything."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from adjudica.codebooks.answers import VerdictStatus
+from adjudica.judges.calls import Usage
+from adjudica.judges.prices import find_price
+from adjudica.judges.runner import prompt_for
+from adjudica.stores.sql import chunks
+from adjudica.study.core import Study
+from adjudica.study.judging.adoption import Judge
+from adjudica.study.judging.answering import asks_for
+from adjudica.study.judging.asking import Ask, calls_for, stored_replies
+from adjudica.study.judging.scope import PAGE, Scope, askable
+
+CAVEAT = (
+    "Tokens are estimates, without retries or hidden reasoning, which can cost far more than the answer. "
+    "A follow-up question counts wherever it may yet be asked."
+)
+_ANSWER_TOKENS, _REASON_TOKENS = 5, 80
+
+
+@dataclass
+class Forecast:
+    name: str
+    calls: int = 0
+    stored: int = 0
+    """Calls that need not be made again."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+    """None where the price is unknown."""
+
+
+def forecast_run(study: Study, judge: Judge, scope: Scope) -> Forecast:
+    items, questions = scope.items(study), scope.questions(study)
+    asks = (
+        ask
+        for question in (questions if judge.settings.is_llm else ())
+        for page, _ in askable(study, judge, question, items, or_later=True)
+        for item in page
+        for ask in asks_for(judge, question, item)
+    )
+    return forecast(study, judge, asks)
+
+
+def forecast(study: Study, judge: Judge, asks: Iterable[Ask]) -> Forecast:
+    settings, result = judge.settings, Forecast(judge.name)
+    price, cost = find_price(settings), 0.0
+    output = min(_REASON_TOKENS if settings.reason else _ANSWER_TOKENS, settings.max_tokens or _REASON_TOKENS)
+    for page in chunks(asks, PAGE):
+        found = zip(page, stored_replies(study, judge, page), strict=True)
+        fresh = [ask for ask, stored in found if stored is None or stored.status == VerdictStatus.FAILED]
+        result.calls += len(fresh)
+        result.stored += len(page) - len(fresh)
+        for call in calls_for(study, fresh):
+            usage = Usage(prompt_for(call, settings, study.codebook).likely_tokens, output)
+            result.input_tokens += usage.input
+            result.output_tokens += usage.output
+            cost += price.cost(usage) if price else 0.0
+    result.cost = cost if price or not result.calls else None
+    return result

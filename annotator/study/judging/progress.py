@@ -1,0 +1,55 @@
+"""How far one judge has got in a run. Screens read it while the run writes it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from adjudica.codebooks.answers import VerdictStatus
+
+
+class Stage(StrEnum):
+    WAITING = "waiting"
+    """For its members, or for another run of the same judge."""
+    LOADING = "loading"
+    RUNNING = "running"
+    PAUSING = "pausing"
+    PAUSED = "paused"
+    STOPPED = "stopped"
+    DONE = "done"
+
+
+@dataclass
+class Progress:
+    name: str
+    stage: Stage = Stage.WAITING
+    total: int = 0
+    counts: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(VerdictStatus, 0)))
+    """By status, of all that the run covers: what earlier runs stored as well."""
+    contradictions: int = 0
+    calls: int = 0
+    """This run's requests, retries included."""
+    cost: float | None = 0.0
+    """Of this run; None if some call's is unknown."""
+    problem: str = ""
+    """Why it stopped."""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def done(self) -> int:
+        return self.counts.total()
+
+    @property
+    def active(self) -> bool:
+        return self.stage not in (Stage.PAUSED, Stage.STOPPED, Stage.DONE)
+
+    @property
+    def complete(self) -> bool:
+        return self.stage is Stage.DONE and not self.counts[VerdictStatus.FAILED]
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "unknown"
+    if 0 < cost < 0.00005:
+        return "<$0.0001"
+    return f"${cost:,.4f}" if 0 < cost < 0.1 else f"${cost:,.2f}"

@@ -1,0 +1,78 @@
+"""Turning a judge's answers to one question into verdicts, leaving alone those that already stand."""
+
+from collections.abc import Iterable, Sequence
+
+from adjudica.codebooks.items import Item, plain
+from adjudica.codebooks.kinds.base import folded
+from adjudica.codebooks.model import Question
+from adjudica.judges.calls import Answer
+from adjudica.judges.settings import Settings
+from adjudica.stores import verdicts
+from adjudica.stores.verdicts import Verdict
+from adjudica.study.judging.asking import Asker
+
+_TELLING_LENGTH = 30
+
+
+class Recorder:
+    def __init__(self, asker: Asker, question: Question) -> None:
+        self._asker = asker
+        self._version = asker.study.versions[question.id]
+        self._standing: dict[int, Verdict] = {}
+
+    def prepare(self, page: Sequence[int]) -> list[Verdict]:
+        """Call before `verdict` on these items. Gives every judge's verdicts on them for the question."""
+        with self._asker.study.read() as db:
+            found = [each for each in verdicts.on_items(db, page) if each.question == self._version.question]
+        self._standing.update((each.item, each) for each in found if each.judge == self._asker.judge.pk)
+        return found
+
+    def verdict(
+        self, item: int, answer: Answer, held_out: bool, cost: float | None, seconds: float | None = None
+    ) -> Verdict | None:
+        """Counts the answer, and gives its verdict if that is news."""
+        judge, progress = self._asker.judge, self._asker.progress
+        progress.counts[answer.status] += 1
+        progress.contradictions += answer.contradicted
+        new = Verdict(
+            *(judge.pk, judge.fingerprint, item, self._version.question, self._version.pk),
+            status=answer.status.value,
+            value=answer.value,
+            reason=answer.reason,
+            probabilities=answer.probabilities,
+            contradicts=answer.contradicted,
+            held_out=held_out,
+            cost=cost,
+            seconds=seconds,
+        )
+        return None if new == self._standing.pop(item, None) else new
+
+
+class Quotations:
+    """What a judge is shown of the codebook and its template, where an item may stand with its answer."""
+
+    def __init__(self, question: Question, settings: Settings) -> None:
+        quoted = [text for label in question.labels for text in (*label.examples, *label.counterexamples)]
+        self._examples = [_bare(text) for text in quoted if settings.examples]
+        definitions = (question.definition, *(label.definition for label in question.labels))
+        self._prose = folded(" ".join([settings.template or "", *definitions, *self._examples]))
+
+    def __bool__(self) -> bool:
+        return bool(self._prose)
+
+    def hold(self, item: Item) -> bool:
+        whole = folded(item.full_text)
+        if any(len(example) >= _TELLING_LENGTH and example in whole for example in self._examples):
+            return True
+        texts = [_bare(plain(text)) for text in item.texts]
+        return any(t in self._examples or (len(t) >= _TELLING_LENGTH and t in self._prose) for t in texts)
+
+
+def total(amounts: Iterable[float | None]) -> float | None:
+    """Unknown if any part is."""
+    parts = list(amounts)
+    return None if None in parts else sum(part or 0.0 for part in parts)
+
+
+def _bare(text: str) -> str:
+    return folded(text).strip("….\"' ")

@@ -1,0 +1,119 @@
+"""The study's judges: adding, removing and listing them."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from adjudica.codebooks.errors import AdjudicaError, suggest
+from adjudica.codebooks.files import read_settings
+from adjudica.judges.files import FILE, parse_judges, parse_settings, with_judge, without_judge
+from adjudica.judges.services import LOCAL
+from adjudica.judges.settings import Settings
+from adjudica.stores import judging, verdicts
+from adjudica.stores.files import write_text
+from adjudica.study.core import Study
+from adjudica.study.judging.adoption import Judge, adopt
+
+
+@dataclass
+class Summary:
+    """A judge and its current verdicts."""
+
+    pk: int
+    name: str
+    model: str
+    settings: Settings | None
+    """None where judges.toml does not have it, as with imported verdicts."""
+    counts: Counter[str] = field(default_factory=Counter)
+    contradictions: int = 0
+    cost: float | None = None
+
+
+def judges(study: Study) -> list[Judge]:
+    """Those in judges.toml, as it is now."""
+    text, _ = study.editable(FILE)
+    with study.write() as db:
+        return adopt(db, text, study.codebook)
+
+
+def chosen(study: Study, names: Sequence[str] = ()) -> list[Judge]:
+    """The named judges and the members of any ensemble among them; with no name, all."""
+    known = {judge.name: judge for judge in judges(study)}
+    for name in names:
+        _require(study, name, known)
+    if not known:
+        raise AdjudicaError(
+            "The study has no judge to run.", "Add one: adjudica judge add words --model baseline/tfidf"
+        )
+    wanted = set(names or known)
+    for judge in reversed(known.values()):
+        if judge.name in wanted:
+            wanted.update(judge.settings.members)
+    return [judge for judge in known.values() if judge.name in wanted]
+
+
+def add(study: Study, name: str, model: str, **options: object) -> Judge:
+    """`options` are the keys of judges.toml; None stands for the default."""
+    provider, _, place = model.partition("/")
+    if provider == LOCAL and place and Path(place).expanduser().is_dir():
+        model = f"{LOCAL}/{Path(place).expanduser().resolve()}"
+    given = {key: value for key, value in options.items() if value is not None}
+    settings = parse_settings(name, {"model": model, **given})
+
+    def edit(text: str) -> str:
+        if name in parse_judges(text):
+            raise AdjudicaError(
+                f"There is already a judge {name!r}.", f"Choose another name, or change this one in {FILE}."
+            )
+        return with_judge(text, name, settings)
+
+    return next(judge for judge in _edit(study, edit) if judge.name == name)
+
+
+def remove(study: Study, name: str) -> None:
+    """Its replies are kept, so that adding it again costs nothing."""
+    known = {judge.name: judge for judge in judges(study)}
+    _require(study, name, known)
+    for judge in known.values():
+        if name in judge.settings.members:
+            raise AdjudicaError(f"{name!r} is in the ensemble {judge.name!r}.", "Remove the ensemble first.")
+    _edit(study, lambda text: without_judge(text, name))
+
+
+def summaries(study: Study) -> list[Summary]:
+    settings = {judge.name: judge.settings for judge in judges(study)}
+    with study.read() as db:
+        found = {j.pk: Summary(j.pk, j.name, j.model, settings.get(j.name)) for j in verdicts.judges(db)}
+        for tally in judging.tallies(db):
+            summary = found[tally.judge]
+            summary.counts[tally.status] = tally.verdicts
+            summary.contradictions += tally.contradictions
+            if tally.cost is not None:
+                summary.cost = (summary.cost or 0.0) + tally.cost
+    return list(found.values())
+
+
+def troubles(study: Study, judge: int) -> list[str]:
+    """The commonest reasons why a judge's verdicts hold no label."""
+    with study.read() as db:
+        return [f"{count:,} {status}: {why}" for status, why, count in judging.commonest_reasons(db, judge)]
+
+
+def _edit(study: Study, change: Callable[[str], str]) -> list[Judge]:
+    study.editable(FILE)
+    # Under the write lock, so that two edits at once both survive.
+    with study.write() as db:
+        text = change(read_settings(study.folder / FILE))
+        adopted = adopt(db, text, study.codebook)
+        write_text(study.folder / FILE, text)
+    return adopted
+
+
+def _require(study: Study, name: str, known: Mapping[str, Judge]) -> None:
+    if name in known:
+        return
+    with study.read() as db:
+        if any(judge.name == name for judge in verdicts.judges(db)):
+            raise AdjudicaError(f"{name!r} is not in {FILE}: its verdicts were imported or derived.")
+    raise AdjudicaError(f"There is no judge {name!r}.", suggest(name, known, "judges"))

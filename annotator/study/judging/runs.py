@@ -1,0 +1,99 @@
+"""Several judges at work at once, each on its own: one that stops leaves the others running."""
+
+import asyncio
+import copy
+import math
+import time
+from collections.abc import Awaitable, Callable, Sequence
+
+from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.judges.prices import Budget
+from adjudica.stores.claims import Claim
+from adjudica.study.core import Study
+from adjudica.study.judging.adoption import Judge
+from adjudica.study.judging.asking import Asker
+from adjudica.study.judging.ledger import Ledger
+from adjudica.study.judging.progress import Progress, Stage
+
+Work = Callable[[Asker], Awaitable[None]]
+_TICK_SECONDS = 0.1
+
+
+class Run:
+    def __init__(self, study: Study, judges: Sequence[Judge], max_cost: float | None = None) -> None:
+        if max_cost is not None and not 0 <= max_cost < math.inf:
+            raise UsageError("A cost limit is a number of dollars, from 0 up.")
+        # A copy keeps its codebook if the screen beside the run reads in a new one.
+        study = copy.copy(study)
+        self._ledger = Ledger(study)
+        budget = None if max_cost is None else Budget(max_cost)
+        self._askers = {judge.name: Asker(study, judge, self._ledger, budget) for judge in judges}
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._deadlines: dict[str, float] = {}
+
+    @property
+    def progress(self) -> list[Progress]:
+        return [asker.progress for asker in self._askers.values()]
+
+    def pause(self, name: str | None = None, grace: float = math.inf) -> None:
+        """Send nothing more, and give calls in flight `grace` seconds. Safe from any thread or signal."""
+        for each in self._askers if name is None else [name]:
+            self._deadlines[each] = min(time.monotonic() + grace, self._deadlines.get(each, math.inf))
+
+    def perform(self, work: Work, watch: Callable[[], object] = bool) -> list[Progress]:
+        """Do `work` for each judge, calling `watch` ten times a second. Blocks until all have ended."""
+        asyncio.run(self._perform(work, watch))
+        return self.progress
+
+    async def _perform(self, work: Work, watch: Callable[[], object]) -> None:
+        self._tasks = {
+            name: asyncio.create_task(self._one(each, work)) for name, each in self._askers.items()
+        }
+        try:
+            while self._tasks and (await asyncio.wait(self._tasks.values(), timeout=_TICK_SECONDS))[1]:
+                watch()
+                self._apply_pauses()
+        finally:
+            self._ledger.flush()
+        for task in self._tasks.values():
+            if not task.cancelled():
+                task.result()
+
+    def _apply_pauses(self) -> None:
+        for name, deadline in list(self._deadlines.items()):
+            asker, task = self._askers[name], self._tasks[name]
+            if asker.progress.active:
+                idle = asker.progress.stage in (Stage.WAITING, Stage.LOADING)
+                asker.progress.stage = Stage.PAUSING
+                asker.pause()
+                if (idle or time.monotonic() >= deadline) and not task.cancelling():
+                    task.cancel()
+
+    async def _one(self, asker: Asker, work: Work) -> None:
+        progress, claim = asker.progress, Claim(asker.study.folder, asker.judge.fingerprint)
+        try:
+            await self._after_members(asker.judge)
+            while not claim.take():
+                progress.notes[:] = ["Another run is asking the same judge; this one waited for it."]
+                await asyncio.sleep(_TICK_SECONDS)
+            progress.stage = Stage.RUNNING
+            await work(asker)
+            self._ledger.flush()
+        except AdjudicaError as error:
+            progress.problem = str(error)
+        finally:
+            try:
+                await asker.close()
+                await self._ledger.saved()
+            finally:
+                claim.release()
+                progress.problem = asker.problem
+                paused = asker.stopped
+                progress.stage = Stage.STOPPED if progress.problem else Stage.PAUSED if paused else Stage.DONE
+
+    async def _after_members(self, judge: Judge) -> None:
+        for member in judge.settings.members:
+            if member in self._tasks:
+                await asyncio.wait([self._tasks[member]])
+                if self._askers[member].progress.stage is not Stage.DONE:
+                    raise AdjudicaError(f"Its member {member!r} did not finish.")

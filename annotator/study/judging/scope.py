@@ -1,0 +1,77 @@
+"""Which items and questions a run covers."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
+from adjudica.codebooks.model import Question
+from adjudica.stores import judging, rounds, verdicts
+from adjudica.stores.sql import chunks
+from adjudica.study.core import Study
+from adjudica.study.judging.adoption import Judge
+
+PAGE = 500
+
+
+@dataclass(frozen=True)
+class Scope:
+    round: str | None = None
+    sample: int | None = None
+    """The first so many of the study's random order, so that a larger sample holds a smaller one."""
+    labelled: bool = False
+    question: str | None = None
+
+    def questions(self, study: Study) -> list[Question]:
+        """With those that the named question depends on."""
+        if self.question is None:
+            return list(study.codebook.questions)
+        wanted = {study.codebook.question(self.question).id}
+        for question in reversed(study.codebook.questions):
+            if question.id in wanted:
+                wanted.update(question.when)
+        return [question for question in study.codebook.questions if question.id in wanted]
+
+    def items(self, study: Study, *, readable: bool = True) -> Sequence[int]:
+        if self.sample is not None and self.sample < 1:
+            raise UsageError("A sample has at least one item.")
+        with study.read() as db:
+            known = {each.name: each.pk for each in rounds.every(db)}
+            if self.round is not None and self.round not in known:
+                raise AdjudicaError(
+                    f"There is no round {self.round!r}.", suggest(self.round, known, "rounds")
+                )
+            dealt = None if self.round is None else rounds.items_of(db, known[self.round])
+            found = judging.shuffled_items(db, readable=readable, labelled=self.labelled)
+            return array("q", islice((pk for pk in found if dealt is None or pk in dealt), self.sample))
+
+
+def askable(
+    study: Study, judge: Judge, question: Question, items: Sequence[int], *, or_later: bool = False
+) -> Iterator[tuple[list[int], int]]:
+    """Page by page, the items to which the question applies for this judge, and how many it passes over.
+
+    A follow-up question goes by the judge's own earlier answers. `or_later` keeps the items for
+    which it has yet to give those.
+    """
+    ids = {version.question: name for name, version in study.versions.items()}
+    for page in chunks(items, PAGE):
+        kept = page
+        with study.read() as db:
+            if question.kind.sided and not judge.settings.members:
+                pairs = judging.pairs_among(db, page)
+                kept = [item for item in page if item in pairs]
+            if question.when:
+                given: dict[int, dict[str, str | None]] = defaultdict(dict)
+                for each in verdicts.on_items(db, kept):
+                    if each.judge == judge.pk and each.question in ids and each.status != "failed":
+                        given[each.item][ids[each.question]] = each.value
+                kept = [
+                    item
+                    for item in kept
+                    if study.codebook.applies(question, given[item])
+                    or (or_later and not question.when.keys() <= given[item].keys())
+                ]
+        yield kept, len(page) - len(kept)
