@@ -1,0 +1,1 @@
+"""Gold releases: choosing the rows, checking them and writing them out."""

@@ -1,0 +1,30 @@
+"""What can be asked of a release."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Check(StrEnum):
+    """What a release is refused for, unless the check is overridden by name."""
+
+    DISPUTES = "disputes"
+    OUTDATED = "outdated"
+    AGREEMENT = "agreement"
+    DUPLICATES = "duplicates"
+    LEAKAGE = "leakage"
+    EXAMPLES = "examples"
+
+
+@dataclass(frozen=True)
+class Options:
+    partial: bool = False
+    """Leave out what is disputed or outdated, instead of refusing."""
+    min_raters: int = 0
+    majority: bool = False
+    no_blocks: bool = False
+    split: str = ""
+    """Shares such as "train=80,test=20", or the name of a column of the items."""
+    seed: int | None = None
+    pseudonymise: bool = False
+    no_texts: bool = False
+    allow: frozenset[Check] = frozenset()

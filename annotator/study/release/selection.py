@@ -1,0 +1,102 @@
+"""Which cases a release holds, and why the others are left out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from copy import copy
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from adjudica.codebooks.answers import Basis, LabelStatus
+from adjudica.exports.columns import MAJORITY, Why
+from adjudica.stores.sql import Connection
+from adjudica.study.cases import Case, Dispute, State, cases
+from adjudica.study.core import Study
+from adjudica.study.release.options import Check, Options
+
+
+class Gold(NamedTuple):
+    item: int
+    question: str
+    label: str
+    basis: Basis
+    reason: str = ""
+    judge: str | None = None
+    error_bound: float | None = None
+
+
+class LeftOut(NamedTuple):
+    item: int
+    question: str
+    why: Why
+
+
+@dataclass
+class Selection:
+    """Both lists are in the order of items, and then of the codebook."""
+
+    gold: list[Gold] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    split_votes: int = 0
+    """Disputes that accepting majorities would settle."""
+
+    def bases(self) -> dict[str, int]:
+        counts = Counter(row.basis for row in self.gold)
+        return {basis.value: counts[basis] for basis in Basis if counts[basis]}
+
+    def reasons(self) -> dict[str, int]:
+        counts = Counter(row.why for row in self.left_out)
+        return {why.value: counts[why] for why in Why if counts[why]}
+
+
+@contextmanager
+def frozen(study: Study) -> Iterator[tuple[Study, Connection]]:
+    """The study as it is now. Everything read through it fits together, even while others label."""
+    with study.read() as db:
+        still = copy(study)
+        still.read = lambda: nullcontext(db)
+        yield still, db
+
+
+def select(study: Study, db: Connection, options: Options) -> Selection:
+    keep_stale, found = Check.OUTDATED in options.allow, Selection()
+    for case in cases(_by_majority(study) if options.majority else study, db, keep_stale=keep_stale):
+        if (why := _why_not(case, options)) is not None:
+            found.left_out.append(LeftOut(case.item, case.question.id, why))
+            found.split_votes += why is Why.DISPUTED and _has_majority(case)
+        elif case.gold is not None:
+            reason = case.ruling.reason if case.ruling and case.gold.basis is Basis.RULING else ""
+            found.gold.append(Gold(case.item, case.question.id, *case.gold, reason))
+    return found
+
+
+def _by_majority(study: Study) -> Study:
+    lenient = copy(study)
+    asked = [q.model_copy(update={"consensus": min(q.consensus, MAJORITY)}) for q in study.codebook.questions]
+    lenient.codebook = study.codebook.model_copy(update={"questions": tuple(asked)})
+    return lenient
+
+
+def _has_majority(case: Case) -> bool:
+    sure = all(vote.status != LabelStatus.UNSURE or vote.stale for vote in case.votes)
+    return sure and case.dispute is Dispute.DIFFER and bool(case.question.kind.settle(case.values, MAJORITY))
+
+
+def _why_not(case: Case, options: Options) -> Why | None:
+    if case.gold is None:
+        return Why.OUTDATED if case.dispute is Dispute.STALE else _NOT_GOLD[case.state]
+    if case.gold.basis is Basis.RULING:
+        return None
+    if case.gold.basis is Basis.BLOCK:
+        return Why.BLOCK if options.no_blocks else None
+    if any(vote.stale and vote.value is not None for vote in case.votes):
+        return Why.OUTDATED
+    return Why.FEW_RATERS if len(case.values) < options.min_raters else None
+
+
+_NOT_GOLD = {
+    State.DISPUTED: Why.DISPUTED,
+    State.WAITING: Why.WAITING,
+    State.EXCLUDED: Why.EXCLUDED,
+    State.UNANSWERED: Why.UNANSWERED,
+}

@@ -1,0 +1,93 @@
+"""Dividing a release's items into splits, with related items kept together."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
+from adjudica.codebooks.items import Item
+from adjudica.codebooks.kinds.base import as_number
+from adjudica.stores.items import seeded
+
+_NAME = re.compile(r"(?!all$)[a-z0-9_]{1,40}")
+_EXAMPLE = "For example: --split train=80,test=20"
+
+
+def is_test(split: str) -> bool:
+    return split.startswith("test")
+
+
+def parse_shares(text: str) -> dict[str, float]:
+    """ "train=80,test=20" or "train=0.8,test=0.2", as shares that sum to one."""
+    sizes: dict[str, float] = {}
+    for part in text.split(","):
+        name, _, written = (word.strip() for word in part.partition("="))
+        size = as_number(written.removesuffix("%"))
+        if size is None or size <= 0 or name in sizes or not _NAME.fullmatch(name):
+            raise UsageError(f"--split cannot use {part.strip()!r}: write a new name=share.", _EXAMPLE)
+        sizes[name] = size
+    total = sum(sizes.values())
+    if abs(total - 1) > 0.011 and abs(total - 100) > 1.1:
+        raise UsageError(f"The shares in --split add up to {total:g}, not to 100 or 1.", _EXAMPLE)
+    return {name: size / total for name, size in sizes.items()}
+
+
+def from_column(item: Item, column: str) -> str:
+    if column not in item.metadata:
+        raise AdjudicaError(
+            f"--split: item {item.id} has no value in a column {column!r}.",
+            f"{suggest(column, item.metadata, 'columns')} Or give shares, as in --split train=80,test=20.",
+        )
+    name = re.sub(r"[\s.-]+", "_", item.metadata[column].strip().lower())
+    if not _NAME.fullmatch(name):
+        raise AdjudicaError(
+            f"--split: {item.metadata[column]!r}, on item {item.id}, cannot name a split.",
+            "Use a column with values such as train and test.",
+        )
+    return name
+
+
+def families(pks: Iterable[int], related: Iterable[Sequence[int]]) -> list[list[int]]:
+    """The items, gathered so that no related set is divided."""
+    parent = {pk: pk for pk in pks}
+
+    def root(pk: int) -> int:
+        while parent[pk] != pk:
+            parent[pk] = parent[parent[pk]]
+            pk = parent[pk]
+        return pk
+
+    for first, *others in related:
+        for other in others:
+            parent[root(other)] = root(first)
+    found: dict[int, list[int]] = {}
+    for pk in parent:
+        found.setdefault(root(pk), []).append(pk)
+    return list(found.values())
+
+
+def deal(
+    gathered: Sequence[list[int]],
+    ids: Mapping[int, str],
+    shares: Mapping[str, float],
+    seed: int,
+    quoted: set[int],
+) -> dict[int, str]:
+    """Each family goes to the split that is furthest from full; those the codebook quotes, not to a test."""
+    room = {name: share * len(ids) for name, share in shares.items()}
+    open_to_quoted = [name for name in shares if not is_test(name)] or list(shares)
+    dealt: dict[int, str] = {}
+
+    def place(family: list[int]) -> tuple[bool, int]:
+        return quoted.isdisjoint(family), seeded(seed, "split", min(ids[pk] for pk in family))
+
+    for family in sorted(gathered, key=place):
+        choices = list(shares) if quoted.isdisjoint(family) else open_to_quoted
+        name = max(choices, key=lambda name: room[name] / shares[name])
+        room[name] -= len(family)
+        dealt |= dict.fromkeys(family, name)
+    if empty := [name for name in shares if name not in set(dealt.values())]:
+        raise AdjudicaError(
+            f"The split {empty[0]!r} would be empty: there are too few unrelated items ({len(gathered):,}).",
+            "Items of one group, and near-duplicates, stay together. Ask for fewer splits.",
+        )
+    return dealt

@@ -1,0 +1,85 @@
+"""The files of a release and their columns. These are public: a later format may add, but never change."""
+
+from enum import StrEnum
+
+from adjudica.exports.tables import Columns
+
+FORMAT = 1
+
+MANIFEST = "manifest.json"
+CARD = "README.md"
+CODEBOOK = "codebook.toml"
+GOLD_FILES = ("gold.jsonl", "gold.csv", "gold.parquet")
+LABELS_FILE = "labels.jsonl"
+LEFT_OUT_FILE = "left_out.jsonl"
+
+_VOTES: Columns = {"rater": str, "label": str}
+
+GOLD: Columns = {
+    "item": str,
+    "question": str,
+    "label": str,
+    "basis": str,
+    "prompt": str,
+    "text": str,
+    "second_text": str,
+    "system": str,
+    "second_system": str,
+    "group": str,
+    "votes": _VOTES,
+    "distribution": {"label": str, "share": float},
+    "final_votes": _VOTES,
+    "reason": str,
+    "judge": str,
+    "error_bound": float,
+    "codebook_version": int,
+    "split": str,
+}
+
+LABELS: Columns = {
+    "item": str,
+    "question": str,
+    "rater": str,
+    "kind": str,
+    "label": str,
+    "status": str,
+    "round": str,
+    "purpose": str,
+    "note": str,
+    "flagged": bool,
+    "seconds": float,
+    "selection": str,
+    "blind_label": str,
+    "blind_status": str,
+    "stale": bool,
+    "saw_verdicts": bool,
+    "held_out": bool,
+}
+
+LEFT_OUT: Columns = {"item": str, "question": str, "why": str}
+
+MAJORITY = 0.5 + 1e-9
+"""The consensus under `--majority`: more than half."""
+
+
+class Why(StrEnum):
+    """Why an answered question has no gold row."""
+
+    DISPUTED = "disputed"
+    OUTDATED = "outdated"
+    WAITING = "waiting"
+    EXCLUDED = "excluded"
+    UNANSWERED = "unanswered"
+    FEW_RATERS = "few_raters"
+    BLOCK = "block"
+
+
+WHY_IN_WORDS: dict[str, str] = {
+    Why.DISPUTED: "disputed",
+    Why.OUTDATED: "labelled under an outdated definition",
+    Why.WAITING: "waiting for a rater or an earlier question",
+    Why.EXCLUDED: "excluded by a moderator",
+    Why.UNANSWERED: "skipped or not asked",
+    Why.FEW_RATERS: "with too few raters",
+    Why.BLOCK: "labelled by a judge alone",
+}

@@ -1,0 +1,99 @@
+"""Rows to CSV, JSONL or Parquet, a batch at a time. The same rows give the same bytes."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from adjudica.codebooks.errors import UsageError
+from adjudica.codebooks.spreadsheets import defused
+
+Row = dict[str, Any]
+Columns = Mapping[str, "type | Columns"]
+"""Each column's type. Nested columns stand for a list of such records. Any cell may be None."""
+Write = Callable[[Sequence[Row]], None]
+
+_BATCH = 10_000
+_to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def require_table(path: Path) -> None:
+    if path.suffix.lower() not in _WRITERS:
+        raise UsageError(f"Cannot tell the format of {path.name!r}.", "End it in .csv, .jsonl or .parquet.")
+
+
+def writer(path: Path, columns: Columns) -> AbstractContextManager[Write]:
+    return _WRITERS[path.suffix.lower()](path, columns)
+
+
+def write_tables(paths: Sequence[Path], columns: Columns, rows: Iterable[Row]) -> int:
+    """Write the rows to each of the files in one pass, and count them."""
+    count, remaining = 0, iter(rows)
+    with ExitStack() as files:
+        writers = [files.enter_context(writer(path, columns)) for path in paths]
+        while batch := list(islice(remaining, _BATCH)):
+            count += len(batch)
+            for write in writers:
+                write(batch)
+    return count
+
+
+def csv_cell(value: object) -> str:
+    if isinstance(value, str):
+        return defused(value)
+    return "" if value is None else _to_json(value)
+
+
+def encodable(value: Any) -> Any:
+    """UTF-8 has no way to write half a surrogate pair, so its code is written instead."""
+    if isinstance(value, str):
+        return value.encode(errors="backslashreplace").decode()
+    if isinstance(value, dict):
+        return {key: encodable(part) for key, part in value.items()}
+    return [encodable(part) for part in value] if isinstance(value, list | tuple) else value
+
+
+@contextmanager
+def _csv(path: Path, columns: Columns) -> Iterator[Write]:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(columns)
+        yield lambda rows: table.writerows([csv_cell(row[name]) for name in columns] for row in rows)
+
+
+@contextmanager
+def _jsonl(path: Path, _columns: Columns) -> Iterator[Write]:
+    # Escaped down to ASCII, since many readers would end a line at U+2028 or U+0085.
+    encode = json.JSONEncoder(allow_nan=False).encode
+    with path.open("w", encoding="ascii", newline="\n") as file:
+        yield lambda rows: file.writelines(encode(row) + "\n" for row in rows)
+
+
+@contextmanager
+def _parquet(path: Path, columns: Columns) -> Iterator[Write]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    plain = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+
+    def fields(of: Columns) -> list[tuple[str, Any]]:
+        return [
+            (name, plain[kind] if isinstance(kind, type) else pa.list_(pa.struct(fields(kind))))
+            for name, kind in of.items()
+        ]
+
+    def write(rows: Sequence[Row]) -> None:
+        try:
+            table.write_table(pa.Table.from_pylist(rows, schema))
+        except UnicodeEncodeError:
+            table.write_table(pa.Table.from_pylist(encodable(rows), schema))
+
+    schema = pa.schema(fields(columns))
+    with path.open("wb") as file, pq.ParquetWriter(file, schema) as table:
+        yield write
+
+
+_WRITERS = {".csv": _csv, ".jsonl": _jsonl, ".parquet": _parquet}
