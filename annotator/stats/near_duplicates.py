@@ -57,7 +57,8 @@ def _shingles(text: str) -> Shingles:
 
 
 def _bands(parts: Sequence[Shingles]) -> list[int]:
-    whole = np.concatenate([part + np.uint64(place) for place, part in enumerate(parts)])
+    # The offset keeps parts apart, and an empty part's 0 from being the least under every multiplier.
+    whole = np.concatenate([part + _MULTIPLIERS[place] for place, part in enumerate(parts, 1)])
     pieces = (whole[start : start + 10_000] for start in range(0, len(whole), 10_000))
     signature = np.min([(_MULTIPLIERS * piece).min(axis=1) for piece in pieces], axis=0)
     bands: list[int] = (signature * _MULTIPLIERS[::-1, 0]).reshape(_BANDS, _ROWS).sum(axis=1).tolist()

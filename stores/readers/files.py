@@ -15,7 +15,7 @@ from adjudica.stores.readers.limits import ReadError
 from adjudica.stores.readers.records import read_document, record_table
 from adjudica.stores.readers.source import Source, ZipFile, is_hidden, locate
 from adjudica.stores.readers.table import ReadOptions, Table
-from adjudica.stores.readers.tools import inspect_ai, label_studio, potato
+from adjudica.stores.readers.tools import inspect_ai, label_studio, own, potato
 
 _JSON = re.compile(r'\s*(\[\s*[{"\]]|\{\s*["}])')
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -29,7 +29,7 @@ def open_table(path: str | Path, options: ReadOptions | None = None) -> Iterator
     with ExitStack() as cleanup:
         source = locate(path, cleanup)
         table = _folder(source, options) if source.path.is_dir() else _file(source, options, archived=False)
-        yield label_studio.recognise_flat(potato.recognise_flat(table))
+        yield own.recognise_flat(label_studio.recognise_flat(potato.recognise_flat(table)))
 
 
 def _folder(source: Source, options: ReadOptions) -> Table:

@@ -57,7 +57,9 @@ def choose_item_columns(table: Table, asked: ItemColumns) -> ItemColumns:
     if systems and len(systems) != len(texts):
         raise UsageError("Each text has its own system.", "Give --system as many times as --text.")
     group = names.named(free, names.GROUP) if asked.group is None else next(iter(groups), None)
-    if not asked.texts and (unseen := [c for c in _prose(table, free) if c not in prompts]):
+    if not (asked.texts or "text" in table.roles) and (
+        unseen := [c for c in _prose(table, free) if c not in prompts]
+    ):
         listed = ", ".join(map(repr, unseen[:5]))
         table.source.note(f"Raters will not see the text in {listed}; --prompt would show it.")
     return ItemColumns(id, texts, prompts, systems, group)
@@ -90,6 +92,8 @@ def _tells_texts_apart(table: Table, id: str, free: Sequence[str]) -> bool:
 def guess_systems(table: Table, free: Sequence[str], sides: int) -> tuple[str, ...]:
     # A long `system` is a system prompt.
     short = [column for column in free if all(len(value.split()) < 4 for value in table.values(column))]
+    if sides == 2 and {"system", "second_system"} <= set(short):
+        return "system", "second_system"
     if sides == 2:
         return _pair([column for column in short if set(names.words(column)) & set(names.SYSTEM)])
     system = names.named(short, names.SYSTEM)
@@ -98,7 +102,8 @@ def guess_systems(table: Table, free: Sequence[str], sides: int) -> tuple[str, .
 
 def _guess_texts(table: Table, free: Sequence[str]) -> tuple[str, ...]:
     if "text" in table.roles:
-        return (table.roles["text"],)
+        second = table.roles.get("second_text", "")
+        return (table.roles["text"], second) if table.values(second) else (table.roles["text"],)
     prose = _prose(table, free)
     if table.header_in_doubt:
         raise ReadError(

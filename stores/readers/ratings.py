@@ -1,22 +1,25 @@
 """A bare ratings file, read with no study and no codebook."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
 
+from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import suggest
 from adjudica.codebooks.kinds.base import as_number, spell_number
+from adjudica.codebooks.rounds import Purpose
 from adjudica.stores.readers import names
 from adjudica.stores.readers.cells import Misfits, contradiction, readings
-from adjudica.stores.readers.entries import EntryReader
+from adjudica.stores.readers.entries import Entry, EntryReader
 from adjudica.stores.readers.files import open_table
 from adjudica.stores.readers.filters import Selection, parse_mapping
 from adjudica.stores.readers.label_columns import LabelColumns, Layout, choose_layout
 from adjudica.stores.readers.limits import ReadError
 from adjudica.stores.readers.table import ReadOptions, Table
+from adjudica.stores.readers.tools import own
 
 _MISSING = {"na", "n/a", "nan", "null", "#n/a", ".", "-"}
 
@@ -97,7 +100,11 @@ def collect_ratings(
     gathered: dict[str, _Typed] = {}
     by_spelling: dict[str, _Typed] = {}
     others = 0
-    for row, item, question, rater, kind, text, _, _, _ in EntryReader(selection, layout, numbered=True):
+    entries: Iterable[Entry] = EntryReader(selection, layout, numbered=True)
+    if table.format == own.LABELS:
+        table.source.note("Used each rater's first blind label on randomly picked items, as a study does.")
+        entries = _headline(entries)
+    for row, item, question, rater, kind, text, _, _, _ in entries:
         if kind != "human" or not text:
             others += 1
             continue
@@ -117,6 +124,16 @@ def collect_ratings(
         typed.question: _coded(table, typed, _labels(table, typed, mapping, scale))
         for typed in gathered.values()
     }
+
+
+def _headline(entries: Iterable[Entry]) -> Iterator[Entry]:
+    seen: set[tuple[str, str, str]] = set()
+    for entry in entries:
+        how, key = own.circumstances(entry.cells), (entry.item, entry.question, entry.rater)
+        counts = how.purpose == Purpose.LABEL and not (how.targeted or how.stale)
+        if counts and how.blind_status in (LabelStatus.OK, LabelStatus.UNSURE) and key not in seen:
+            seen.add(key)
+            yield entry._replace(text=how.blind_label)
 
 
 def _labels(table: Table, typed: _Typed, mapping: Mapping[str, str], scale: Sequence[str]) -> dict[str, str]:

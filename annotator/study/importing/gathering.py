@@ -1,17 +1,22 @@
 """A label file's answers, checked against each other and ready to store."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from adjudica.codebooks.answers import VerdictStatus
+from adjudica.codebooks.answers import LabelStatus, VerdictStatus
+from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.items import Item
 from adjudica.codebooks.kinds.base import Kind, as_number
 from adjudica.codebooks.model import Codebook
+from adjudica.codebooks.rounds import Purpose
 from adjudica.stores.readers import names
 from adjudica.stores.readers.answers import Answer
 from adjudica.stores.readers.cells import contradiction
-from adjudica.stores.readers.entries import EntryReader
+from adjudica.stores.readers.entries import Entry, EntryReader
+from adjudica.stores.readers.table import Table
+from adjudica.stores.readers.tools import own
+from adjudica.stores.readers.tools.own import Circumstances
 
 
 class Key(NamedTuple):
@@ -19,6 +24,9 @@ class Key(NamedTuple):
     question: str
     rater: str
     """Empty for a ruling, of which an item has one whoever made it."""
+    round: str = ""
+    """Empty unless the file is an export of ours."""
+    purpose: str = Purpose.LABEL
 
 
 class Said(NamedTuple):
@@ -28,6 +36,7 @@ class Said(NamedTuple):
     value: str | None
     note: str
     seconds: float | None
+    how: Circumstances | None = None
 
 
 @dataclass
@@ -38,38 +47,66 @@ class Gathered:
     items: dict[str, tuple[int, Item]] = field(default_factory=dict)
     """Each item that the file names, without text, and its first row."""
     repeated: int = 0
+    stale: int = 0
 
 
 def gather(answers: Iterable[Answer], entries: EntryReader, codebook: Codebook) -> Gathered:
     found, columns = Gathered(), entries.layout.columns
     by_kind = {"human": found.labels, "judge": found.verdicts, "ruling": found.rulings}
     repeats: dict[Key, dict[str, Said]] = {}
-    for entry, question, status, value, verbatim in answers:
-        cells = entry.cells
+    for answer in answers:
+        entry, said = answer.entry, _said(answer, entries)
+        if said.how and said.how.stale:
+            found.stale += 1
+            continue
         if entry.item not in found.items:
-            system, group = (
-                names.identifier(cells.get(columns.get(role, ""), "")) for role in ("system", "group")
-            )
-            found.items[entry.item] = (
-                entry.row,
-                Item(entry.item, (), "", (system,) * bool(system), group or None),
-            )
-        seconds = as_number(cells.get(columns["seconds"], "")) if "seconds" in columns else None
-        note = entry.note if verbatim else f"{entry.text}\n\n{entry.note}".strip()
-        said = Said(entry.row, entry.rater, status, value, note, seconds)
-        key = Key(entry.item, question.id, "" if entry.kind == "ruling" else entry.rater)
-        if entry.kind == "judge" and (repeat := cells.get(columns.get("repeat", ""))):
+            found.items[entry.item] = entry.row, _textless(entry, columns)
+        key = Key(entry.item, answer.question.id, "" if entry.kind == "ruling" else entry.rater)
+        if said.how and entry.kind == "human":
+            key = key._replace(round=said.how.round, purpose=said.how.purpose)
+        if entry.kind == "judge" and (repeat := entry.cells.get(columns.get("repeat", ""))):
             first = repeats.setdefault(key, {}).setdefault(repeat, said)
         else:
             first = by_kind[entry.kind].setdefault(key, said)
         if first is not said:
-            if (first.status, first.value) != (status, value):
+            if (first.status, first.value) != (said.status, said.value):
                 both = [(each.row, each.value or each.status) for each in (first, said)]
                 raise contradiction(entries.table, entry.rater, entry.item, *both)
             found.repeated += 1
     for key, runs in repeats.items():
         found.verdicts[key] = _combined(list(runs.values()), codebook.question(key.question).kind)
     return found
+
+
+def _textless(entry: Entry, columns: Mapping[str, str]) -> Item:
+    system, group = (
+        names.identifier(entry.cells.get(columns.get(role, ""), "")) for role in ("system", "group")
+    )
+    return Item(entry.item, systems=(system,) if system else (), group=group or None)
+
+
+def _said(answer: Answer, entries: EntryReader) -> Said:
+    entry, timed = answer.entry, entries.layout.columns.get("seconds")
+    seconds = as_number(entry.cells.get(timed, "")) if timed else None
+    note = entry.note if answer.verbatim else f"{entry.text}\n\n{entry.note}".strip()
+    exported = entries.table.format == own.LABELS and not entries.layout.wide
+    how = _circumstances(answer, entries.table) if exported else None
+    return Said(entry.row, entry.rater, answer.status, answer.value, note, seconds, how)
+
+
+def _circumstances(answer: Answer, table: Table) -> Circumstances:
+    entry, how = answer.entry, own.circumstances(answer.entry.cells)
+    if how.blind_label == entry.text and how.blind_status:
+        how = how._replace(blind_status=answer.status, blind_label=answer.value or "")
+    elif how.blind_label:
+        how = how._replace(blind_label=answer.question.kind.parse(how.blind_label) or "")
+    sound = how.blind_status in ("", *LabelStatus) and (how.blind_status == "ok") == bool(how.blind_label)
+    if not how.stale and not (sound and how.purpose in set(Purpose)):
+        raise AdjudicaError(
+            f"{table.place(entry.row)}: its purpose, blind_label or blind_status does not fit.",
+            "Correct it, or delete those columns to read the file as plain labels.",
+        )
+    return how
 
 
 def _combined(runs: list[Said], kind: Kind) -> Said:

@@ -18,6 +18,7 @@ from adjudica.stores.staging import staged
 from adjudica.study.core import Study
 from adjudica.study.importing.gathering import Gathered, gather
 from adjudica.study.importing.merging import Merge
+from adjudica.study.importing.recording import record
 from adjudica.study.importing.requests import LabelRequest, Report, Watch
 
 _MISSING = {"unsure": "can't tell", "skipped": "skipped", "refused": "refused", "unreadable": "unreadable"}
@@ -40,6 +41,10 @@ def import_labels(
         if others := answers.other_questions:
             listed = one_line(", ".join(others), 100)
             table.source.note(f"Left out {counted(others.total(), 'answer')} to other questions: {listed}.")
+        if found.stale:
+            table.source.note(
+                f"Left out {counted(found.stale, 'answer')} given under an outdated definition."
+            )
         if not found.items:
             raise AdjudicaError(
                 " ".join(
@@ -55,7 +60,7 @@ def import_labels(
         sha256 = table.source.sha256()
         with study.read() if dry_run else study.write_answers() as db:
             unknown = _unknown_items(db, found, table, request)
-            merge = Merge(study, db, found, request, again=_imported_before(db, sha256, settings))
+            merge = Merge(study, db, found, again=_imported_before(db, sha256, settings))
             counts = {
                 "rows": selection.rows_read,
                 **merge.counts(),
@@ -69,7 +74,7 @@ def import_labels(
                 if unknown:
                     with staged((found.items[id] for id in unknown), study.seed) as stage:
                         stage.compare(db).copy(batch)
-                merge.store(batch)
+                record(study, db, merge, request, batch)
                 batches.finish(db, batch, sha256, counts)
         summary = _summary(merge, counts, request, dry_run)
         return Report(
@@ -131,6 +136,7 @@ def _summary(merge: Merge, counts: dict[str, int], request: LabelRequest, dry_ru
     ):
         if counts[name]:
             lines.append(f"{counted(counts[name], noun)} {words}.")
-    if merge.labels and request.blind and not request.targeted:
+    assumed = any(said.how is None for said in merge.labels.values())
+    if assumed and request.blind and not request.targeted:
         lines.append("Labels count as blind and randomly picked, unless --not-blind or --targeted.")
     return lines

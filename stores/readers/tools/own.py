@@ -1,0 +1,65 @@
+"""Adjudica's own exports, which say more about each label than other files do."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from adjudica.codebooks.rounds import Purpose, Selection
+from adjudica.codebooks.spreadsheets import restored
+from adjudica.stores.readers.table import Cells, Row, Table
+
+LABELS = "Adjudica labels"
+
+_LABEL_ROLES = {role: role for role in ("question", "rater", "kind", "label", "status", "note", "seconds")}
+_LABEL_COLUMNS = {"item", *_LABEL_ROLES, "round", "purpose", "selection", "blind_label", "blind_status"}
+_GOLD_COLUMNS = {"item", "question", "label", "basis", "prompt", "text", "second_text"}
+_GOLD_ROLES = {name: name for name in ("question", "label", "text", "second_text")}
+
+
+class Circumstances(NamedTuple):
+    """How an answer was given."""
+
+    round: str
+    purpose: str
+    targeted: bool
+    flagged: bool
+    stale: bool
+    blind_status: str
+    """With the next: the answer before its rater saw others'. Empty if they were never blind."""
+    blind_label: str
+    saw_verdicts: bool
+    held_out: bool
+
+
+def circumstances(cells: Cells) -> Circumstances:
+    def word(column: str) -> str:
+        return cells.get(column, "").strip().casefold()
+
+    return Circumstances(
+        round=cells.get("round", "").strip(),
+        purpose=word("purpose") or Purpose.LABEL,
+        targeted=word("selection") == Selection.TARGETED,
+        flagged=word("flagged") == "true",
+        stale=word("stale") == "true",
+        blind_status=word("blind_status"),
+        blind_label=cells.get("blind_label", "").strip(),
+        saw_verdicts=word("saw_verdicts") == "true",
+        held_out=word("held_out") != "false",
+    )
+
+
+def recognise_flat(table: Table) -> Table:
+    columns = set(table.columns)
+    if columns >= _LABEL_COLUMNS:
+        name, roles = LABELS, _LABEL_ROLES
+    elif columns >= _GOLD_COLUMNS:
+        name, roles = "Adjudica gold", _GOLD_ROLES
+    else:
+        return table
+
+    def without_apostrophes() -> Iterator[Row]:
+        for number, cells in table.rows():
+            yield number, {column: restored(cell) for column, cell in cells.items()}
+
+    read = without_apostrophes if table.format == "CSV" else table.read
+    return replace(table, format=name, read=read, roles={**roles, "id": "item"})
