@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli import exports, imports, judges, options, studies
+from adjudica.cli import exports, imports, judges, options, sources, studies
 from adjudica.cli.output import fail
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 
@@ -24,6 +24,7 @@ app.command("init")(studies.init)
 app.command("status")(studies.status)
 app.add_typer(imports.app, name="import")
 app.add_typer(judges.app, name="judge")
+app.add_typer(sources.app, name="source")
 app.add_typer(exports.app, name="export")
 
 

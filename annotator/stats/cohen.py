@@ -35,7 +35,7 @@ def cohen_kappa(
     extra_first, extra_second = imagined_pairs(levels, ordered=weighting != "plain")
     left, right = np.append(first[sample.rows], extra_first), np.append(second[sample.rows], extra_second)
     sample = sample.smoothed(len(extra_first))
-    distance = _distances(np.arange(levels, dtype=float) if steps is None else steps, weighting)
+    distance = distances(np.arange(levels, dtype=float) if steps is None else steps, weighting)
     left_counts, right_counts = (sample.totals(cell=side, cells=levels) for side in (left, right))
     expected = ratio(((left_counts @ distance) * right_counts).sum(axis=1), left_counts.sum(axis=1))
     return sample.draws(1 - ratio(sample.total(distance[left, right]), expected), ONE_LABEL)
@@ -48,6 +48,6 @@ def confusion(first: Ints, second: Ints, levels: int) -> Ints:
     return np.bincount(cells, minlength=levels**2).reshape(levels, levels)
 
 
-def _distances(steps: Floats, weighting: Weighting) -> Floats:
+def distances(steps: Floats, weighting: Weighting) -> Floats:
     apart = np.abs(steps[:, None] - steps)
     return {"plain": 1 - np.eye(len(steps)), "linear": apart, "quadratic": apart**2}[weighting]

@@ -6,7 +6,7 @@ from statistics import NormalDist
 from adjudica.stats.draws import Draws
 from adjudica.stats.estimate import Estimate
 
-_POWER = 0.8
+POWER = 0.8
 
 
 def items_for_width(estimate: Estimate, width: float) -> int | None:
@@ -20,14 +20,15 @@ def items_to_separate(gap: Draws, comparisons: int = 1) -> int | None:
     """More items for an 80% chance that a difference of this size shows, or None if there is none."""
     if gap.value is None or abs(gap.value) < 1e-9:
         return None
-    needed = NormalDist().inv_cdf(1 - 0.025 / comparisons) + NormalDist().inv_cdf(_POWER)
+    needed = NormalDist().inv_cdf(1 - 0.025 / comparisons) + NormalDist().inv_cdf(POWER)
     return _more(gap.items, needed * gap.error / abs(gap.value))
 
 
+def rounded_up(items: int) -> int:
+    """To two figures, which is all that such a forecast is good for."""
+    step: int = 10 ** max(len(str(items)) - 2, 0)
+    return math.ceil(items / step) * step
+
+
 def _more(items: int, shrink: float) -> int:
-    """Rounded up to two figures, which is all that such a forecast is good for."""
-    more = math.ceil(items * (shrink**2 - 1))
-    if more <= 0:
-        return 0
-    step: int = 10 ** max(len(str(more)) - 2, 0)
-    return math.ceil(more / step) * step
+    return rounded_up(max(math.ceil(items * (shrink**2 - 1)), 0))
