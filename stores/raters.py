@@ -26,8 +26,10 @@ def names(db: Connection) -> dict[int, str]:
 
 
 def ensure(db: Connection, name: str) -> Rater:
-    db.execute(upsert(rater).values(name=name, withdrawn=False).on_conflict_do_nothing())
-    return Rater(*db.execute(select(rater).where(rater.c.name == name)).one())
+    found = db.execute(select(rater).where(rater.c.name == name)).first()
+    return Rater._make(
+        found or db.execute(rater.insert().values(name=name, withdrawn=False).returning(rater)).one()
+    )
 
 
 def set_withdrawn(db: Connection, pk: int, withdrawn: bool) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 
 from adjudica.codebooks.answers import LabelStatus, RulingStatus
 from adjudica.codebooks.rounds import Purpose
@@ -90,8 +90,13 @@ def count(db: Connection) -> int:
 
 
 def reversal(db: Connection, moderator: int, codebook_version: int) -> RulingEvent | None:
-    """The event that would undo the moderator's last action."""
-    for event in events.last_step(db, ruling_event, moderator):
+    """The event that would undo the moderator's last action, on an item where nobody else has ruled since."""
+    own, later, undone = ruling_event.c, ruling_event.alias().c, ruling_event.alias().c
+    overruled = exists().where(
+        *(later.item == own.item, later.question == own.question, later.depth > own.depth),
+        *(later.rater != moderator, later.undoes.is_(None), ~exists().where(undone.undoes == later.step)),
+    )
+    for event in events.last_step(db, ruling_event, moderator, ~overruled):
         key = (event.item, event.question, moderator)
         undo = RulingEvent(*key, RulingStatus.NONE, None, event.version, codebook_version, undoes=event.step)
         if (old := events.before(db, ruling_event, _KEY, event)) is None:

@@ -27,4 +27,7 @@ class Place(NamedTuple):
 
 
 # In the order of a study.
-PLACES: list[Place] = []
+PLACES: list[Place] = [
+    Place("l", "Label", "your next item", "label.LabelScreen", personal=True),
+    Place("m", "Moderate", "rule on what is disputed", "moderate.ModerateScreen", personal=True),
+]

@@ -65,7 +65,7 @@ class StudyScreen(Screen[Any]):
         return [*found.values(), *last]
 
     def show_keys(self) -> None:
-        self.key_bar.show(self.hints())
+        self.key_bar.show([hint for hint in self.hints() if hint.label])
 
     def compute(
         self,

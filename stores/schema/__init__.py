@@ -2,7 +2,7 @@
 
 from adjudica.stores.schema.base import metadata
 from adjudica.stores.schema.items import batch, item, item_content
-from adjudica.stores.schema.labels import exposure, label, label_event, ruling, ruling_event
+from adjudica.stores.schema.labels import comment, exposure, label, label_event, ruling, ruling_event
 from adjudica.stores.schema.rounds import assignment, rater, round_
 from adjudica.stores.schema.studies import (
     document,
@@ -17,6 +17,7 @@ from adjudica.stores.schema.verdicts import judge, reply, verdict
 __all__ = [
     "assignment",
     "batch",
+    "comment",
     "document",
     "exposure",
     "item",

@@ -106,6 +106,20 @@ class RulingRow(Model, table=True):
     value: str | None
 
 
+class CommentRow(Model, table=True):
+    """A remark on a dispute, by a rater or a moderator."""
+
+    __tablename__ = "comment"
+
+    pk: int = Field(primary_key=True)
+    id: str = Field(unique=True)
+    item: int = Field(foreign_key="item.pk", index=True)
+    question: int = Field(foreign_key="question.pk")
+    rater: int = Field(foreign_key="rater.pk")
+    text: str
+    at: str
+
+
 class ExposureRow(Model, table=True):
     """A person was shown others' labels or a verdict for an item, and is no longer blind to it."""
 
@@ -122,4 +136,5 @@ label_event = table(LabelEventRow)
 label = table(LabelRow)
 ruling_event = table(RulingEventRow)
 ruling = table(RulingRow)
+comment = table(CommentRow)
 exposure = table(ExposureRow)

@@ -174,6 +174,22 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "comment",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("item", sa.Integer(), nullable=False),
+        sa.Column("question", sa.Integer(), nullable=False),
+        sa.Column("rater", sa.Integer(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("at", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["item"], ["item.pk"], name=op.f("fk_comment_item")),
+        sa.ForeignKeyConstraint(["question"], ["question.pk"], name=op.f("fk_comment_question")),
+        sa.ForeignKeyConstraint(["rater"], ["rater.pk"], name=op.f("fk_comment_rater")),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_comment")),
+        sa.UniqueConstraint("id", name=op.f("uq_comment_id")),
+    )
+    op.create_index(op.f("ix_comment_item"), "comment", ["item"], unique=False)
+    op.create_table(
         "exposure",
         sa.Column("rater", sa.Integer(), nullable=False),
         sa.Column("item", sa.Integer(), nullable=False),

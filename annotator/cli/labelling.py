@@ -1,0 +1,85 @@
+"""Labelling and moderating."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from adjudica.cli.options import (
+    JsonOption,
+    QuestionOption,
+    StudyOption,
+    confirmed_name,
+    listed,
+    open_study,
+    require_terminal,
+)
+from adjudica.cli.output import print_json, print_table, say, warn
+
+ReasonOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--reason",
+        metavar="REASON",
+        help="Only these: differ, unsure, reopened, stale, flagged, skipped; and, listed only on request, "
+        "judges-against, judges-split, judge-unanswered, ruled.",
+    ),
+]
+
+
+def label(
+    rater: Annotated[str, typer.Option("--as", metavar="RATER", help="Your name.")], study: StudyOption = None
+) -> None:
+    """Label items, from where you left off."""
+    from adjudica.study.labelling import Labelling
+    from adjudica.tui.app import run
+    from adjudica.tui.label import LabelScreen
+
+    with open_study(study) as opened:
+        require_terminal()
+        name = confirmed_name(opened, rater)
+        run(opened, partial(LabelScreen, Labelling(opened, name)), name)
+
+
+def queue(
+    limit: Annotated[int | None, typer.Option(metavar="N", min=0, help="Only the first N.")] = None,
+    reason: ReasonOption = None,
+    question: QuestionOption = None,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """List what needs a moderator, most useful first."""
+    from adjudica.study.queue import named_reasons
+    from adjudica.study.queue import queue as read_queue
+
+    with open_study(study) as opened:
+        entries = read_queue(opened, named_reasons(listed(",".join(reason or ()))), question)
+    if json:
+        keys = ("item", "question", "reason", "blocks_gold")
+        print_json({"items": [{key: getattr(entry, key) for key in keys} for entry in entries[:limit]]})
+    elif entries:
+        print_table(("Item", "Question", "Why"), [(e.item, e.question, e.detail) for e in entries[:limit]])
+        blocking = sum(entry.blocks_gold for entry in entries)
+        warn(
+            f"{len(entries):,} in the queue, {blocking:,} holding back gold. Next: adjudica moderate --as NAME"
+        )
+    else:
+        say("The queue is empty.")
+
+
+def moderate(
+    moderator: Annotated[str, typer.Option("--as", metavar="NAME", help="Your name.")],
+    reason: ReasonOption = None,
+    question: QuestionOption = None,
+    study: StudyOption = None,
+) -> None:
+    """Rule on the queue."""
+    from adjudica.study.queue import named_reasons
+    from adjudica.tui.app import run
+    from adjudica.tui.moderate import ModerateScreen
+
+    with open_study(study) as opened:
+        reasons = named_reasons(listed(",".join(reason or ())))
+        only = question and opened.codebook.question(question).id
+        require_terminal()
+        run(opened, partial(ModerateScreen, reasons, only), confirmed_name(opened, moderator))

@@ -1,0 +1,107 @@
+"""`adjudica round`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from adjudica.cli.options import JsonOption, StudyOption, WhereOption, conditions, listed, open_study
+from adjudica.cli.output import print_json, print_table, say, warn
+
+app = typer.Typer(help="Deal items to raters, and follow their progress.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The round's name.")]
+
+
+@app.command()
+def new(
+    name: Name,
+    raters: Annotated[str, typer.Option(metavar="A,B,C", help="Who labels.")],
+    sample: Annotated[
+        int | None, typer.Option(metavar="N", help="How many items. Default: all not yet dealt.")
+    ] = None,
+    overlap: Annotated[
+        int | None, typer.Option(metavar="K", help="Raters for each item. Default: all.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="S", help="Default: the round's number.")] = None,
+    where: WhereOption = None,
+    stratify: Annotated[
+        str | None, typer.Option(metavar="COL", help="Keep this column's proportions.")
+    ] = None,
+    pick: Annotated[
+        Literal["random", "judges-split", "judges-unsure", "stale"],
+        typer.Option(help="Any but random makes a targeted round, which headline figures leave out."),
+    ] = "random",
+    redraw: Annotated[bool, typer.Option("--redraw", help="Allow items from earlier rounds.")] = False,
+    repeats: Annotated[int, typer.Option(metavar="N", help="Hidden repeats for each rater.")] = 0,
+    checks: Annotated[int, typer.Option(metavar="N", help="Hidden ruled items for each rater.")] = 0,
+    show: Annotated[str | None, typer.Option(metavar="COL,COL", help="Columns that raters may see.")] = None,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Draw items and deal them evenly."""
+    from adjudica.study.rounds import Pick, Plan, new_round
+
+    drawing = (sample, overlap, seed, conditions(where), stratify, Pick(pick), redraw)
+    with open_study(study) as opened:
+        dealt = new_round(opened, Plan(name, listed(raters), *drawing, repeats, checks, listed(show)))
+    if json:
+        print_json(dealt._asdict())
+    else:
+        say(str(dealt))
+        warn(f"Next: adjudica label --as {next(iter(dealt.loads))}")
+
+
+@app.command("list")
+def list_rounds(study: StudyOption = None, json: JsonOption = False) -> None:
+    """Show each round's progress and pace, and whether agreement reached the target."""
+    from adjudica.study.round_upkeep import progress
+
+    with open_study(study) as opened:
+        found = progress(opened)
+    if json:
+        print_json(
+            {"rounds": [vars(each) | {"raters": [r._asdict() for r in each.raters]} for each in found]}
+        )
+        return
+    if not found:
+        say("There are no rounds. Make one with `adjudica round new`.")
+    for each in found:
+        say(f"{each.name}: {each.summary()}")
+        print_table(
+            ("", "Rater", "Done", "Of", "Pace", "Checks"), [("", *rater.cells()) for rater in each.raters]
+        )
+        say()
+
+
+@app.command()
+def reassign(
+    name: Name,
+    giver: Annotated[str, typer.Option("--from", metavar="RATER", help="Whose unfinished work moves.")],
+    takers: Annotated[str, typer.Option("--to", metavar="A,B", help="Who shares it.")],
+    study: StudyOption = None,
+) -> None:
+    """Hand a rater's unfinished work to others."""
+    from adjudica.study import round_upkeep
+
+    with open_study(study) as opened:
+        say(str(round_upkeep.reassign(opened, name, giver, listed(takers))))
+
+
+@app.command()
+def close(name: Name, study: StudyOption = None) -> None:
+    """Take no more labels, so that unfinished work stops holding back gold."""
+    from adjudica.study.round_upkeep import set_closed
+
+    with open_study(study) as opened:
+        set_closed(opened, name, True)
+    say(f"Round {name} is closed.")
+
+
+@app.command()
+def reopen(name: Name, study: StudyOption = None) -> None:
+    """Take labels in a closed round again."""
+    from adjudica.study.round_upkeep import set_closed
+
+    with open_study(study) as opened:
+        set_closed(opened, name, False)
+    say(f"Round {name} is open.")

@@ -1,0 +1,72 @@
+"""Earlier rulings on items like this one, so that like cases are decided alike."""
+
+import math
+import re
+from collections import Counter
+from threading import Lock
+from typing import NamedTuple
+
+from adjudica.codebooks.answers import RulingStatus
+from adjudica.codebooks.items import Item
+from adjudica.stores import assignments, items, questions, raters, rulings
+from adjudica.study.core import Study
+
+_MOST_COMPARED = 2000
+_LEAST_LIKENESS = 0.1
+
+
+class Precedent(NamedTuple):
+    item: str
+    value: str | None
+    reason: str
+    text: str
+
+
+class Precedents:
+    """Compares items by the cosine of their words, rare words weighing more."""
+
+    def __init__(self, study: Study, moderator: int) -> None:
+        self._study, self._moderator = study, moderator
+        self._read: dict[int, tuple[str, str, frozenset[str]]] = {}
+        self._lock = Lock()
+
+    def like(self, item: Item, question: str, count: int = 3) -> list[Precedent]:
+        """Slow the first time. Records that the moderator has seen these rulings."""
+        pk = self._study.versions[question].question
+        with self._lock, self._study.read() as db:
+            stale = {version.pk for version in questions.versions(db) if version.stale}
+            standing = [r for r in rulings.current(db).values() if r.status != RulingStatus.NONE]
+            ruled = {r.item: r for r in standing if r.question == pk and r.version not in stale}
+            waiting = assignments.awaited(db, list(ruled))
+            candidates = [other for other in ruled if self._moderator not in waiting.get(other, ())][
+                -_MOST_COMPARED:
+            ]
+            for other, found in items.fetch(db, set(candidates) - self._read.keys()).items():
+                self._read[other] = (found.id, found.full_text[:200], _words(found))
+        others = {other: self._read[other][2] for other in candidates if self._read[other][0] != item.id}
+        nearest = _nearest(_words(item), others)[:count]
+        with self._study.write() as db:
+            raters.expose(db, self._moderator, nearest, "labels")
+        return [
+            Precedent(self._read[k][0], ruled[k].value, ruled[k].reason, self._read[k][1]) for k in nearest
+        ]
+
+
+def _words(item: Item) -> frozenset[str]:
+    return frozenset(re.findall(r"\w{4,}", item.full_text[:20_000].casefold()))
+
+
+def _nearest(words: frozenset[str], others: dict[int, frozenset[str]]) -> list[int]:
+    spread = Counter(word for own in (words, *others.values()) for word in own)
+    weight = {word: (1 + math.log((len(others) + 1) / count)) ** 2 for word, count in spread.items()}
+
+    def mass(some: frozenset[str]) -> float:
+        return math.fsum(map(weight.__getitem__, some))
+
+    own = mass(words)
+    likeness = {
+        pk: mass(words & theirs) / math.sqrt(own * mass(theirs))
+        for pk, theirs in others.items()
+        if words & theirs
+    }
+    return sorted((pk for pk in likeness if likeness[pk] >= _LEAST_LIKENESS), key=lambda pk: -likeness[pk])

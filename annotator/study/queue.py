@@ -1,0 +1,184 @@
+"""What needs a moderator, most useful first."""
+
+from array import array
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from enum import StrEnum
+from itertools import groupby
+from typing import NamedTuple
+
+from adjudica.codebooks.answers import LabelStatus, RulingStatus, VerdictStatus
+from adjudica.codebooks.errors import UsageError, suggest
+from adjudica.codebooks.model import Question
+from adjudica.stores import assignments, items, raters, verdicts
+from adjudica.stores.sql import Connection
+from adjudica.stores.verdicts import Verdict
+from adjudica.study.cases import Case, Dispute, State, cases
+from adjudica.study.core import Study
+
+_MOST_CLASSES = 12
+
+
+class Reason(StrEnum):
+    """In the order of the queue."""
+
+    REOPENED = "reopened"
+    DIFFER = "differ"
+    UNSURE = "unsure"
+    STALE = "stale"
+    FLAGGED = "flagged"
+    SKIPPED = "skipped"
+    JUDGES_AGAINST = "judges-against"
+    JUDGES_SPLIT = "judges-split"
+    JUDGE_UNANSWERED = "judge-unanswered"
+    RULED = "ruled"
+
+
+MEANINGS = {
+    Reason.REOPENED: "a rater dissented after the ruling",
+    Reason.DIFFER: "raters differ",
+    Reason.UNSURE: "a rater can't tell",
+    Reason.STALE: "labelled under an older definition",
+    Reason.FLAGGED: "flagged",
+    Reason.SKIPPED: "skipped",
+    Reason.JUDGES_AGAINST: "judges agree against the raters",
+    Reason.JUDGES_SPLIT: "judges split",
+    Reason.JUDGE_UNANSWERED: "a judge refused or was unreadable",
+    Reason.RULED: "already ruled",
+}
+BLOCKING = frozenset(map(Reason, Dispute))
+USUAL = BLOCKING | {Reason.FLAGGED, Reason.SKIPPED}
+NAMING_JUDGES = frozenset({Reason.JUDGES_AGAINST, Reason.JUDGES_SPLIT, Reason.JUDGE_UNANSWERED})
+"""These give verdicts away, so they are listed only on request."""
+
+
+class Entry(NamedTuple):
+    pk: int
+    item: str
+    question: str
+    reason: Reason
+    detail: str
+    blocks_gold: bool
+    awaited: frozenset[str]
+
+
+def named_reasons(names: Collection[str]) -> frozenset[Reason]:
+    """The usual ones, if none is named."""
+    for name in names:
+        if name not in list(Reason):
+            raise UsageError(
+                f"{name!r} is not a reason to be in the queue.", suggest(name, map(str, Reason), "reasons")
+            )
+    return frozenset(map(Reason, names)) or USUAL
+
+
+def queue(study: Study, reasons: Collection[Reason] = USUAL, question: str | None = None) -> list[Entry]:
+    """Each item and question once, under the first of these reasons that applies."""
+    only = None if question is None else study.codebook.question(question).id
+    ballots = {asked.id: _Ballots(asked) for asked in study.codebook.questions}
+    found: list[tuple[Case, Reason]] = []
+    with study.read() as db:
+        for case, said in _cases_with_verdicts(study, db, bool(NAMING_JUDGES.intersection(reasons))):
+            if only in (None, case.question.id):
+                ballots[case.question.id].add(case)
+                if reason := next((each for each in reasons_for(case, said) if each in reasons), None):
+                    found.append((case, reason))
+        ids = items.ids_of(db, {case.item for case, _ in found})
+    order = list(Reason)
+
+    def priority(entry: tuple[Case, Reason]) -> tuple[int, float, str]:
+        case, reason = entry
+        return order.index(reason), ballots[case.question.id].confidence(case), ids[case.item]
+
+    return [
+        Entry(
+            case.item,
+            ids[case.item],
+            case.question.id,
+            reason,
+            detail(case, reason),
+            case.dispute is not None,
+            case.awaited,
+        )
+        for case, reason in sorted(found, key=priority)
+    ]
+
+
+def reasons_for(case: Case, said: Sequence[Verdict]) -> Iterator[Reason]:
+    if case.dispute is not None:
+        yield Reason(case.dispute)
+    if case.ruling is not None and case.ruling.status != RulingStatus.NONE:
+        yield Reason.RULED
+        if case.dispute is None:
+            return
+    if any(vote.flagged for vote in case.votes):
+        yield Reason.FLAGGED
+    if case.state != State.WAITING and any(vote.status == LabelStatus.SKIPPED for vote in case.votes):
+        yield Reason.SKIPPED
+    kind, values = case.question.kind, [verdict.value for verdict in said if verdict.value is not None]
+    theirs = kind.typical(case.values) if values else None
+    if len(values) > 1 and not kind.agree(values):
+        yield Reason.JUDGES_SPLIT
+    elif len(values) > 1 and theirs is not None and not any(kind.agree([value, theirs]) for value in values):
+        yield Reason.JUDGES_AGAINST
+    if any(verdict.status in (VerdictStatus.REFUSED, VerdictStatus.UNREADABLE) for verdict in said):
+        yield Reason.JUDGE_UNANSWERED
+
+
+def detail(case: Case, reason: Reason) -> str:
+    if reason != Reason.DIFFER:
+        return MEANINGS[reason]
+    counts = [str(count) for _, count in Counter(case.values).most_common()]
+    return f"raters split {' to '.join(counts)}" if len(counts) <= 4 else f"raters give {len(counts)} answers"
+
+
+def _cases_with_verdicts(study: Study, db: Connection, wanted: bool) -> Iterator[tuple[Case, list[Verdict]]]:
+    """Every case, and if verdicts are wanted, also what only judges have answered."""
+    judged = groupby(verdicts.stream(db) if wanted else (), lambda verdict: (verdict.item, verdict.question))
+    said = {key: [verdict._replace(reason="", probabilities=None) for verdict in own] for key, own in judged}
+    for case in cases(study, db):
+        yield case, said.pop((case.item, study.versions[case.question.id].question), [])
+    if said:
+        asked, waiting, names = study.questions_by_pk(), assignments.awaited(db), raters.names(db)
+        for (item, question), own in said.items():
+            yield (
+                Case(item, asked[question], [], None, frozenset(names[pk] for pk in waiting.get(item, ()))),
+                own,
+            )
+
+
+class _Ballots:
+    """One question's labels, from which to tell how safe each item's leading label is."""
+
+    def __init__(self, question: Question) -> None:
+        kind = question.kind
+        modelled = not kind.graded and kind.level != "set" and len(kind.labels) <= _MOST_CLASSES
+        self._codes = {label: code for code, label in enumerate(kind.labels)} if modelled else {}
+        self._items: dict[int, int] = {}
+        self._raters: dict[str, int] = {}
+        self._columns = (array("q"), array("q"), array("q"))
+        self._probabilities: list[float] | None = None
+
+    def add(self, case: Case) -> None:
+        for vote in case.votes if self._codes else ():
+            if vote.value is not None and not vote.stale:
+                self._columns[0].append(self._items.setdefault(case.item, len(self._items)))
+                self._columns[1].append(self._raters.setdefault(vote.rater, len(self._raters)))
+                self._columns[2].append(self._codes[vote.value])
+
+    def confidence(self, case: Case) -> float:
+        """From 0 to 1. On a scale, it falls with the distance between the raters."""
+        kind, values = case.question.kind, case.values
+        if case.item in self._items:
+            if self._probabilities is None:
+                from adjudica.stats.dawid_skene import leading_label_probability
+
+                self._probabilities = leading_label_probability(*self._columns, len(self._codes)).tolist()
+            return round(self._probabilities[self._items[case.item]], 9)
+        if not values:
+            return 0.0
+        if not kind.graded:
+            return Counter(values).most_common(1)[0][1] / len(values)
+        ends = [kind.position(label) for label in kind.labels] or [kind.low or 0.0, kind.high or 0.0]
+        positions = [kind.position(value) for value in values]
+        return 1 - (max(positions) - min(positions)) / (max(ends) - min(ends))

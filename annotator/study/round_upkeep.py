@@ -1,0 +1,157 @@
+"""Rounds under way: progress, reassigning and closing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from adjudica.codebooks.answers import LabelStatus
+from adjudica.codebooks.display import counted
+from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
+from adjudica.codebooks.rounds import Origin, Purpose
+from adjudica.stores import assignments, labels, raters, rounds, rulings, studies
+from adjudica.stores.assignments import Assignment
+from adjudica.stores.sql import Connection
+from adjudica.study import people
+from adjudica.study.core import Study
+
+
+class RaterProgress(NamedTuple):
+    rater: str
+    done: int
+    total: int
+    seconds_per_item: float | None
+    checks: int
+    checks_passed: int
+
+    def cells(self) -> tuple[str, int, int, str, str]:
+        pace = "" if self.seconds_per_item is None else f"{self.seconds_per_item:.1f} s an item"
+        return (
+            self.rater,
+            self.done,
+            self.total,
+            pace,
+            f"{self.checks_passed} of {self.checks}" * bool(self.checks),
+        )
+
+
+class Reassigned(NamedTuple):
+    moved: int
+    stayed: int
+
+    def __str__(self) -> str:
+        why = f" {self.stayed:,} stayed: they were begun, or the others have them already."
+        return f"Moved {counted(self.moved, 'item')}.{why * bool(self.stayed)}"
+
+
+@dataclass(frozen=True)
+class RoundProgress:
+    name: str
+    closed: bool
+    selection: str
+    items: int
+    overlap: int
+    seed: int | None
+    raters: list[RaterProgress]
+
+    @property
+    def done(self) -> int:
+        return sum(rater.done for rater in self.raters)
+
+    @property
+    def total(self) -> int:
+        return sum(rater.total for rater in self.raters)
+
+    @property
+    def state(self) -> str:
+        return "closed" if self.closed else "finished" if self.done == self.total else "open"
+
+    def summary(self) -> str:
+        each = counted(self.overlap, "rater")
+        return f"{self.state}, {counted(self.items, f'{self.selection} item')}, {each} each, seed {self.seed}"
+
+
+def progress(study: Study) -> list[RoundProgress]:
+    with study.read() as db:
+        shares, found = rounds.shares(db), []
+        for dealt in (each for each in rounds.every(db) if each.origin == Origin.DEALT):
+            checks = _checks(study, db, dealt.pk) if dealt.details["checks"] else Counter()
+            team = [
+                RaterProgress(
+                    *(share.rater, share.done, share.total),
+                    share.seconds / share.done if share.done and share.seconds else None,
+                    checks[share.rater, True] + checks[share.rater, False],
+                    checks[share.rater, True],
+                )
+                for share in shares
+                if share.round == dealt.pk
+            ]
+            sizes = (dealt.details["items"], dealt.details["overlap"])
+            found.append(RoundProgress(dealt.name, dealt.closed, dealt.selection, *sizes, dealt.seed, team))
+    return found
+
+
+def set_closed(study: Study, name: str, closed: bool) -> None:
+    """A closed round takes no more labels, and what is unfinished in it stops holding back gold."""
+    with study.write() as db:
+        found = _dealt(db, name)
+        if found.closed != closed:
+            rounds.set_closed(db, found.pk, closed)
+            studies.log(db, f"round:{found.name}", "close" if closed else "reopen")
+
+
+def reassign(study: Study, name: str, giver: str, takers: Sequence[str]) -> Reassigned:
+    """Move what a rater has not begun to others."""
+    if not takers or giver in takers:
+        raise UsageError(f"Name at least one rater other than {giver} to take the work.")
+    with study.write() as db:
+        found, source = _dealt(db, name), people.known(db, giver).pk
+        if found.closed:
+            raise AdjudicaError(
+                f"Round {name!r} is closed.", f"Reopen it with `adjudica round reopen {name}`."
+            )
+        dealt = assignments.in_round(db, found.pk)
+        unfinished = [task for task in dealt if task.rater == source and not task.done]
+        answered = [
+            a for a in labels.on_items(db, {t.item for t in unfinished}) if a.status != LabelStatus.NONE
+        ]
+        begun = {(a.item, a.purpose) for a in answered if (a.rater, a.round) == (source, found.pk)}
+        held = {(task.rater, task.item) for task in dealt} | {(a.rater, a.item) for a in answered}
+        lists = {people.admit(db, taker).pk: list[Assignment]() for taker in takers}
+        ends = {pk: max((task.position for task in dealt if task.rater == pk), default=-1) for pk in lists}
+        movable = [task for task in unfinished if task.purpose == Purpose.LABEL]
+        moved = []
+        for task in movable:
+            free = [pk for pk in lists if (pk, task.item) not in held]
+            if free and (task.item, task.purpose) not in begun:
+                taker = min(free, key=lambda pk: len(lists[pk]))
+                lists[taker].append(task._replace(rater=taker, position=ends[taker] + len(lists[taker]) + 1))
+                moved.append(task)
+        # Repeats and checks measure the rater they were dealt to, so they lapse instead of moving.
+        hidden = [t for t in unfinished if t.purpose != Purpose.LABEL and (t.item, t.purpose) not in begun]
+        assignments.remove(db, [*moved, *hidden] if moved else [])
+        assignments.add(db, (task for tasks in lists.values() for task in tasks))
+        studies.log(
+            db, f"round:{found.name}", "reassign", {"from": giver, "to": list(takers), "items": len(moved)}
+        )
+    return Reassigned(len(moved), len(movable) - len(moved))
+
+
+def _dealt(db: Connection, name: str) -> rounds.Round:
+    known = {found.name: found for found in rounds.every(db) if found.origin == Origin.DEALT}
+    if name not in known:
+        raise AdjudicaError(f"There is no round called {name!r}.", suggest(name, known, "rounds"))
+    return known[name]
+
+
+def _checks(study: Study, db: Connection, round_pk: int) -> Counter[tuple[str, bool]]:
+    """How many of each rater's checks agree with the ruling, and how many do not."""
+    checked = {task.item for task in assignments.in_round(db, round_pk) if task.purpose == Purpose.CHECK}
+    ruled, names, asked = rulings.current(db, checked), raters.names(db), study.questions_by_pk()
+    results: Counter[tuple[str, bool]] = Counter()
+    for label in labels.on_items(db, checked):
+        ruling = ruled.get((label.item, label.question))
+        is_check = (label.round, label.purpose) == (round_pk, Purpose.CHECK)
+        if is_check and label.value is not None and ruling is not None and ruling.value is not None:
+            results[names[label.rater], asked[label.question].kind.agree([label.value, ruling.value])] += 1
+    return results

@@ -1,0 +1,182 @@
+"""Making a round: which items, for whom."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from itertools import groupby
+from typing import NamedTuple
+
+from adjudica.codebooks.display import counted
+from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
+from adjudica.codebooks.rounds import Origin, Selection
+from adjudica.stores import assignments, items, labels, pools, rounds, rulings, verdicts
+from adjudica.stores.assignments import Assignment
+from adjudica.stores.sql import Connection
+from adjudica.study import dealing, people
+from adjudica.study.cases import Dispute, cases
+from adjudica.study.core import Study
+
+_SURE = 0.8
+
+
+class Pick(StrEnum):
+    RANDOM = "random"
+    JUDGES_SPLIT = "judges-split"
+    JUDGES_UNSURE = "judges-unsure"
+    STALE = "stale"
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    raters: Sequence[str]
+    sample: int | None = None
+    overlap: int | None = None
+    seed: int | None = None
+    where: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    stratify: str | None = None
+    pick: Pick = Pick.RANDOM
+    redraw: bool = False
+    repeats: int = 0
+    checks: int = 0
+    show: Sequence[str] = ()
+    """Columns that raters see with the item."""
+    items: Sequence[str] | None = None
+    """Deal just these, as a targeted round; `why` records how they were found."""
+    why: str = ""
+
+
+class Dealt(NamedTuple):
+    name: str
+    items: int
+    pool: int
+    seed: int
+    loads: dict[str, int]
+
+    def __str__(self) -> str:
+        loads = ", ".join(f"{name} {load:,}" for name, load in self.loads.items())
+        return f"Round {self.name}: {self.items:,} of {counted(self.pool, 'item')}, seed {self.seed}. Dealt to {loads}."
+
+
+def new_round(study: Study, plan: Plan) -> Dealt:
+    overlap = _checked_overlap(plan)
+    with study.write() as db:
+        earlier = rounds.every(db)
+        if any(found.name.casefold() == plan.name.strip().casefold() for found in earlier):
+            raise AdjudicaError(f"There is already a round called {plan.name!r}.", "Choose another name.")
+        seed = 1 + sum(found.origin == Origin.DEALT for found in earlier) if plan.seed is None else plan.seed
+        team = {people.admit(db, name).pk: name for name in plan.raters}
+        plan = _with_known_columns(db, plan)
+        drawn, pool = _draw(study, db, plan, list(team), seed)
+        targeted = plan.pick != Pick.RANDOM or plan.items is not None
+        details = {"pool": pool, "items": len(drawn), "overlap": overlap, "pick": plan.why or plan.pick}
+        details |= {
+            name: getattr(plan, name) for name in ("where", "stratify", "redraw", "repeats", "checks", "show")
+        }
+        selection = Selection.TARGETED if targeted else Selection.RANDOM
+        made = rounds.ensure(db, plan.name.strip(), Origin.DEALT, selection, seed, details)
+        loads = {}
+        for rater, share in dealing.share_out(drawn, list(team), overlap).items():
+            chance = random.Random(f"{seed} {team[rater]}")
+            checks = _checks(db, rater, set(drawn), plan.checks, chance)
+            work = dealing.with_hidden(share, plan.repeats, checks, chance)
+            assignments.add(db, (Assignment(rater, made.pk, place, *task) for place, task in enumerate(work)))
+            loads[team[rater]] = len(work)
+    return Dealt(made.name, len(drawn), pool, seed, loads)
+
+
+def _checked_overlap(plan: Plan) -> int:
+    if not plan.name.strip() or plan.name.strip().startswith("(") or not plan.name.isprintable():
+        raise UsageError(f"{plan.name!r} cannot be a round's name.", "Try a word such as pilot.")
+    if not plan.raters or len({name.strip().casefold() for name in plan.raters}) < len(plan.raters):
+        raise UsageError("A round needs raters, each named once.", "For example: ana,ben")
+    overlap = len(plan.raters) if plan.overlap is None else plan.overlap
+    if not 1 <= overlap <= len(plan.raters):
+        raise UsageError(f"The overlap is how many raters get each item: from 1 to {len(plan.raters)} here.")
+    if (plan.sample is not None and plan.sample < 1) or min(plan.repeats, plan.checks) < 0:
+        raise UsageError("The sample must be at least 1, and repeats and checks at least 0.")
+    if plan.seed is not None and abs(plan.seed) >= 2**63:
+        raise UsageError("That seed is too large.")
+    return overlap
+
+
+def _with_known_columns(db: Connection, plan: Plan) -> Plan:
+    if not (plan.where or plan.stratify or plan.show):
+        return plan
+    known = {name.casefold(): name for name in items.column_names(db)}
+
+    def spelled(name: str) -> str:
+        if name.casefold() not in known:
+            raise AdjudicaError(
+                f"The items have no column {name!r}.", suggest(name, known.values(), "columns")
+            )
+        return known[name.casefold()]
+
+    return replace(
+        plan,
+        where={spelled(name): list(values) for name, values in plan.where.items()},
+        stratify=plan.stratify and spelled(plan.stratify),
+        show=[spelled(name) for name in plan.show],
+    )
+
+
+def _draw(study: Study, db: Connection, plan: Plan, team: list[int], seed: int) -> tuple[list[int], int]:
+    """The sample in its random order, and the size of the pool it came from."""
+    again = plan.redraw or plan.items is not None or plan.pick == Pick.STALE
+    pool = pools.pool(db, plan.where, plan.stratify, None if again else team)
+    if (wanted := _targets(study, db, plan)) is not None:
+        pool = [entry for entry in pool if entry[0] in wanted]
+    size = len(pool) if plan.sample is None else plan.sample
+    if not pool or size > len(pool):
+        hint = "Import items that have text, or loosen the filter."
+        if not again and len(pools.pool(db, plan.where, None, None)) > len(pool):
+            hint = "Items from earlier rounds, or that these raters have labelled, are left out; --redraw lets them in."
+        wish = f", too few for a sample of {size:,}" if pool else ""
+        raise AdjudicaError(
+            f"There {'is' if len(pool) == 1 else 'are'} {counted(len(pool), 'item')} to draw from{wish}.",
+            hint,
+        )
+    order = [pk for pk, _, _ in sorted(pool, key=lambda entry: items.seeded(seed, "round", entry[1]))]
+    return dealing.stratified(order, {pk: stratum for pk, _, stratum in pool}, size), len(pool)
+
+
+def _targets(study: Study, db: Connection, plan: Plan) -> set[int] | None:
+    if plan.items is not None:
+        return set(items.pks_of(db, plan.items).values())
+    if plan.pick == Pick.RANDOM:
+        return None
+    if plan.pick == Pick.STALE:
+        return {case.item for case in cases(study, db) if case.dispute == Dispute.STALE}
+    asked, found = study.questions_by_pk(), set()
+    for (item, question), given in groupby(
+        verdicts.stream(db), lambda verdict: (verdict.item, verdict.question)
+    ):
+        said = list(given)
+        if plan.pick == Pick.JUDGES_SPLIT:
+            values = [verdict.value for verdict in said if verdict.value is not None]
+            hit = len(values) > 1 and not asked[question].kind.agree(values)
+        else:
+            hit = any(
+                v.contradicts or (v.probabilities and max(v.probabilities.values()) < _SURE) for v in said
+            )
+        if hit:
+            found.add(item)
+    return found
+
+
+def _checks(db: Connection, rater: int, drawn: set[int], count: int, chance: random.Random) -> list[int]:
+    """Ruled items outside the round, those that the rater has not labelled first."""
+    if not count:
+        return []
+    ruled = sorted(
+        {ruling.item for ruling in rulings.current(db).values() if ruling.value is not None} - drawn
+    )
+    if len(ruled) < count:
+        raise AdjudicaError(
+            f"Checks are ruled items from outside the round, and there are {len(ruled)}, not {count}.",
+            "Ask for fewer, or make some rulings first.",
+        )
+    chance.shuffle(ruled)
+    familiar = {label.item for label in labels.on_items(db, ruled) if label.rater == rater}
+    return sorted(ruled, key=familiar.__contains__)[:count]

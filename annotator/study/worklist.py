@@ -1,0 +1,74 @@
+"""Which item a rater gets next."""
+
+from collections.abc import Mapping
+
+from adjudica.codebooks.model import Question
+from adjudica.codebooks.rounds import Origin, Purpose
+from adjudica.stores import assignments, rounds
+from adjudica.stores.assignments import Assignment
+from adjudica.stores.rounds import Round
+from adjudica.stores.sql import Connection
+from adjudica.study.core import Study
+
+
+class Worklist:
+    """What was dealt to the rater, round by round."""
+
+    builds_on_other_rounds = False
+    """Whether a question that the rater answered in another round counts as answered."""
+
+    def __init__(self, study: Study, rater: int) -> None:
+        self.study, self.rater = study, rater
+
+    def rounds(self, db: Connection) -> list[Round]:
+        return [found for found in rounds.every(db) if found.origin == Origin.DEALT and not found.closed]
+
+    def next(self, db: Connection) -> Assignment | None:
+        unfinished = (assignments.first_open(db, self.rater, found.pk) for found in self.rounds(db))
+        return next(filter(None, unfinished), None)
+
+    def questions(self, answers: Mapping[str, str | None]) -> list[Question]:
+        """What to ask about an item, given the rater's answers so far."""
+        codebook = self.study.codebook
+        return [question for question in codebook.questions if codebook.applies(question, answers)]
+
+    def progress(self, db: Connection, round_pk: int) -> tuple[int, int]:
+        """How many items are done, of how many. This may be slow."""
+        return assignments.progress(db, self.rater, round_pk)
+
+    def before(self, db: Connection, this: Assignment | None) -> Assignment | None:
+        if this is not None and (found := assignments.before(db, this)) is not None:
+            return found
+        earlier = [found.pk for found in self.rounds(db) if this is None or found.pk < this.round]
+        return next(filter(None, (assignments.last(db, self.rater, pk) for pk in reversed(earlier))), None)
+
+
+class FreeWorklist(Worklist):
+    """With no round: every item, in the study's random order."""
+
+    builds_on_other_rounds = True
+
+    def rounds(self, db: Connection) -> list[Round]:
+        return [found for found in rounds.every(db) if found.origin == Origin.FREE]
+
+    def next(self, db: Connection) -> Assignment | None:
+        free = next(iter(self.rounds(db)), None) or rounds.ensure(db, rounds.FREE_ROUND, Origin.FREE)
+        if (unfinished := assignments.first_open(db, self.rater, free.pk)) is not None:
+            return unfinished
+        item = assignments.next_unanswered(db, self.rater, free.pk, self._always_asked())
+        if item is None:
+            return None
+        known = assignments.find(db, self.rater, free.pk, item, Purpose.LABEL)
+        return known or assignments.append(db, self.rater, free.pk, item)
+
+    def progress(self, db: Connection, round_pk: int) -> tuple[int, int]:
+        left, total = assignments.count_unanswered(db, self.rater, self._always_asked())
+        return total - left, total
+
+    def _always_asked(self) -> list[int]:
+        return [pk for pk, question in self.study.questions_by_pk().items() if not question.when]
+
+
+def usual_worklist(study: Study, db: Connection, rater: int) -> Worklist:
+    has_rounds = any(found.origin == Origin.DEALT for found in rounds.every(db))
+    return (Worklist if has_rounds else FreeWorklist)(study, rater)

@@ -1,0 +1,216 @@
+"""Labelling: the item beside the codebook."""
+
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.widgets import Static
+
+from adjudica.codebooks.answers import LabelStatus
+from adjudica.codebooks.display import one_line
+from adjudica.codebooks.rounds import Origin
+from adjudica.study.labelling import Labelling, Task, WorkWithdrawnError
+from adjudica.study.worklist import FreeWorklist
+from adjudica.tui.answering import Action, AnsweringScreen
+from adjudica.tui.dialogs import Prompt
+from adjudica.tui.text import literal
+from adjudica.tui.widgets.bars import progress_bar
+
+_WITHOUT_VALUE: dict[str, str] = {LabelStatus.UNSURE: "can't tell", LabelStatus.SKIPPED: "skipped"}
+
+
+class LabelScreen(AnsweringScreen):
+    TITLE = "Label"
+    HELP = """Read the item and press a label's key. The answer is on disk before the next item appears, and you
+    can leave and come back to the same place. Up, down and space scroll a long item.
+
+    You see nobody else's labels and no judge's verdicts. The sides of a pair are shuffled. Where several labels can
+    apply, mark them and press Enter; where the answer is a number, type it and press Enter."""
+    DEFAULT_CSS = """
+    LabelScreen #work { layout: horizontal; height: 1fr; }
+    LabelScreen ItemView { width: 11fr; max-width: 104; }
+    LabelScreen QuestionPanel { width: 9fr; height: 100%; }
+    LabelScreen.-pair #work { layout: vertical; }
+    LabelScreen.-pair ItemView { width: 100%; max-width: 100%; }
+    LabelScreen.-pair QuestionPanel { width: 100%; height: 25%; min-height: 7; }
+    LabelScreen .empty, LabelScreen.-done #work { display: none; }
+    LabelScreen.-done .empty { display: block; }
+    """
+
+    def __init__(self, work: Labelling | None = None) -> None:
+        super().__init__()
+        self.work = work or Labelling(self.study, self.app.person or "")
+        self._ending = Static(classes="empty")
+        self._counted: tuple[int, int, int] | None = None
+        """The round, how many were done before `work.finished` began to count, and the total."""
+        self._counting: int | None = None
+        self._paces: list[float] = []
+
+    def body(self) -> ComposeResult:
+        yield Container(self.item_view, self.question_panel, id="work")
+        yield self._ending
+
+    def on_mount(self) -> None:
+        self.show_task()
+
+    def actions(self) -> list[Action]:
+        undo = Action("u", "undo", self._undo, "take back your last action, as often as you like")
+        back = Action("left", "back", self._step(self.work.back), "look at earlier answers, and change them")
+        if (task := self.work.task) is None:
+            more = Action("enter", "label items outside your rounds", self._label_freely)
+            return [undo, back] + [more] * self._could_label_freely()
+        forward = Action("right", "next", self._step(self.work.forward), "keep this answer and go on")
+        return [
+            Action("t", "can't tell", self._cannot_tell, "you read it and cannot decide; a moderator will"),
+            Action("s", "skip", self._skip, "pass over this item without judging it"),
+            undo,
+            Action(
+                "f",
+                "flag",
+                partial(self._amend, self.work.toggle_flag),
+                "ask a moderator to look, whatever you answer",
+            ),
+            Action("m", "note", self._note, "leave a note for the moderator"),
+            back,
+            *[forward] * (task.question not in task.unanswered),
+        ]
+
+    def answer(self, value: str) -> None:
+        if self.question is not None:
+            kind = self.question.kind
+            self._save(partial(self.work.answer, value), kind.show(kind.parse(value) or value))
+
+    def reload(self) -> None:
+        self.work.resume()
+        self._counting = None
+        self.show_task()
+
+    def attempt(self, run: Callable[[], object]) -> None:
+        def guarded() -> None:
+            try:
+                run()
+            except WorkWithdrawnError:
+                self.reload()
+                raise
+
+        super().attempt(guarded)
+
+    def show_task(self) -> None:
+        task = self.work.task
+        self.set_class(task is None, "-done")
+        if task is None:
+            self._ending.update(literal(self.ending()))
+            self.present_nothing()
+        else:
+            self.present(task.item, task.question, task.answer.value, task.title, task.facts)
+            place = f" · {task.questions.index(task.question) + 1} of {len(task.questions)}"
+            title = f"Codebook v{self.study.codebook_version}{place * (len(task.questions) > 1)}"
+            self.question_panel.border_title = title
+            self._show_answer(task)
+            self._count(task.round.pk)
+        self._show_heading()
+
+    def ending(self) -> str:
+        """What to say when nothing is left."""
+        if not self._could_label_freely():
+            return "There is nothing left for you to label.\n\nImport more items, or go on to the queue or the export."
+        return "Nothing is waiting for you in any open round.\n\nPress Enter to label other items, or deal a new round."
+
+    def aside(self) -> Content:
+        """Progress, for the heading."""
+        task = self.work.task
+        if task is None or self._counted is None or self._counted[0] != task.round.pk:
+            return Content()
+        _, before, total = self._counted
+        done = before + self.work.finished
+        left = (
+            _time_left(median(self._paces[-40:]) * len(task.questions) * (total - done))
+            if len(self._paces) > 4
+            else ""
+        )
+        return Content.assemble(f"{done:,} of {total:,} done ", progress_bar(done, total, 10), left)
+
+    def _save(self, save: Callable[[float | None], None], said: str) -> None:
+        task, seconds = self.work.task, self.seconds
+        save(seconds)
+        self._paces += [seconds] if seconds else []
+        self._confirm(f"✓ {task.title if task else ''}: {said}")
+        self.show_task()
+
+    def _cannot_tell(self) -> None:
+        self._save(self.work.cannot_tell, _WITHOUT_VALUE[LabelStatus.UNSURE])
+
+    def _skip(self) -> None:
+        self._save(self.work.skip, _WITHOUT_VALUE[LabelStatus.SKIPPED])
+
+    def _undo(self) -> None:
+        if self.work.undo():
+            self._confirm("undone")
+            self.show_task()
+        else:
+            self.app.tell("There is nothing to undo.")
+
+    def _step(self, move: Callable[[], bool]) -> Callable[[], None]:
+        def step() -> None:
+            if move():
+                self._confirm("")
+                self.show_task()
+
+        return step
+
+    def _amend(self, change: Callable[[], None]) -> None:
+        change()
+        if self.work.task is not None:
+            self._show_answer(self.work.task)
+
+    def _note(self) -> None:
+        if (task := self.work.task) is not None:
+            prompt = Prompt(f"Note on {task.title}", task.answer.note)
+            self.app.ask(
+                prompt, lambda text: self.attempt(partial(self._amend, partial(self.work.note, text)))
+            )
+
+    def _could_label_freely(self) -> bool:
+        return not isinstance(self.work.worklist, FreeWorklist)
+
+    def _label_freely(self) -> None:
+        self.work = Labelling(self.study, self.work.rater.name, FreeWorklist)
+        self.show_task()
+
+    def _confirm(self, text: str) -> None:
+        self.question_panel.border_subtitle = literal(one_line(text, 60))
+
+    def _show_answer(self, task: Task) -> None:
+        status, value, flagged, note = task.answer[:4]
+        said = task.question.kind.show(value) if value is not None else _WITHOUT_VALUE.get(status)
+        remarks = [
+            said and f"You said: {said}",
+            flagged and "⚑ Flagged",
+            note and f"Note: {one_line(note, 100)}",
+        ]
+        self.remark(*(remark for remark in remarks if remark))
+
+    def _count(self, round_pk: int) -> None:
+        """Counting grows with the study, so it waits until the item is up."""
+        if self._counting == round_pk:
+            return
+        self._counting, work = round_pk, self.work
+
+        def counted(progress: tuple[int, int]) -> None:
+            self._counted = (round_pk, *progress)
+            self._show_heading()
+
+        self.call_after_refresh(self.compute, lambda: work.progress(round_pk), counted)
+
+    def _show_heading(self) -> None:
+        task = self.work.task
+        named = task.round.name if task and task.round.origin != Origin.FREE else ""
+        self.heading.show(self.study.name, named, self.work.rater.name, aside=self.aside())
+
+
+def _time_left(seconds: float) -> str:
+    minutes = max(round(seconds / 60), 1)
+    return f" {minutes} min left" if minutes < 100 else f" {minutes // 60:,} h left"

@@ -1,0 +1,226 @@
+"""Moderation: a disputed item, what everyone said, and one key for a ruling."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.widgets import Static
+
+from adjudica.codebooks.display import counted, one_line
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.study.moderation import Docket, Key, Moderation, OvertakenError
+from adjudica.study.precedents import Precedent, Precedents
+from adjudica.study.queue import BLOCKING, MEANINGS, NAMING_JUDGES, USUAL, Reason, named_reasons
+from adjudica.tui.answering import Action, AnsweringScreen
+from adjudica.tui.dialogs import Choose, Prompt
+from adjudica.tui.text import literal
+from adjudica.tui.widgets.evidence import Evidence
+
+
+class ModerateScreen(AnsweringScreen):
+    TITLE = "Moderate"
+    HELP = """Each item here needs a decision; those whose leading label is likeliest to be wrong come first. Press a
+    label's key to rule. The raters' labels are kept whatever you decide, and a ruling can be undone or reopened.
+
+    Judges' verdicts stay hidden until you ask for them. Asking is recorded, so that judges can be scored without
+    the rulings they may have swayed. Items that you have yet to label yourself are left out."""
+    DEFAULT_CSS = """
+    ModerateScreen #work { layout: horizontal; height: 1fr; }
+    ModerateScreen ItemView { width: 1fr; max-width: 104; }
+    ModerateScreen #side { width: 1fr; height: 100%; }
+    ModerateScreen Evidence { width: 1fr; height: 11fr; }
+    ModerateScreen QuestionPanel { width: 1fr; height: 9fr; }
+    ModerateScreen.-pair #work { layout: vertical; }
+    ModerateScreen.-pair ItemView { width: 100%; max-width: 100%; }
+    ModerateScreen.-pair #side { layout: horizontal; height: 30%; min-height: 7; }
+    ModerateScreen.-pair Evidence, ModerateScreen.-pair QuestionPanel { height: 100%; }
+    ModerateScreen .empty, ModerateScreen.-done #work { display: none; }
+    ModerateScreen.-done .empty { display: block; }
+    """
+
+    def __init__(
+        self, reasons: Collection[Reason] = USUAL, question: str | None = None, item_id: str | None = None
+    ) -> None:
+        super().__init__()
+        self.work = Moderation(self.study, self.app.person or "")
+        self._reasons, self._only, self._item_id = reasons, question, item_id
+        self._precedents = Precedents(self.study, self.work.moderator.pk)
+        self._evidence, self._ending = Evidence(), Static("Reading the queue…", classes="empty")
+        self._reason = ""
+        """Typed ahead of the ruling that it will go with."""
+        self._left = 0
+        if item_id is not None:
+            self.work.begin_on(item_id)
+        self.add_class("-done")
+
+    def body(self) -> ComposeResult:
+        yield Container(self.item_view, Container(self._evidence, self.question_panel, id="side"), id="work")
+        yield self._ending
+
+    def on_mount(self) -> None:
+        if self._item_id is None:
+            self.reload()
+        else:
+            self._show()
+
+    def actions(self) -> list[Action]:
+        undo = Action("u", "undo", partial(self._do, self._undo), "take back your last ruling")
+        back = Action(
+            "left", "back", partial(self._do, self.work.back), "look at the one before, or add a reason"
+        )
+        filters = [Action("f", "filter", self._choose_filter, "choose which items are in the queue")]
+        if (docket := self.work.docket) is None:
+            again = Action("enter", "go through them", self.reload)
+            return [*[again] * bool(self._left), undo, *[back] * bool(self.work.keys), *filters]
+        reopen = Action("o", "reopen", partial(self._do, self.work.reopen), "withdraw the ruling")
+        return [
+            Action("r", "reason", self._ask_reason, "say why, before or after you rule"),
+            Action("x", "exclude", self._exclude, "leave it out of the gold set as ambiguous"),
+            Action("d", "defer", partial(self._do, self.work.advance), "decide later"),
+            Action("right", "", partial(self._do, self.work.advance)),
+            Action(
+                "j",
+                "judges",
+                partial(self._do, self.work.reveal_verdicts),
+                "show the verdicts; this is recorded",
+            ),
+            *[reopen] * (docket.ruling is not None),
+            undo,
+            back,
+            Action("m", "comment", self._comment, "add to the discussion without ruling"),
+            *filters * (self._item_id is None),
+            Action("]", "", self._evidence.scroll_page_down, "scroll the labels down"),
+            Action("[", "", self._evidence.scroll_page_up, "scroll the labels up"),
+        ]
+
+    def answer(self, value: str) -> None:
+        if self.question is not None:
+            kind = self.question.kind
+            self._decide(partial(self.work.rule, value), kind.show(kind.parse(value) or value))
+
+    def reload(self) -> None:
+        if self._item_id is not None:
+            self._do(partial(self.work.begin_on, self._item_id))
+            return
+        reasons = self._reasons
+
+        def begin(found: tuple[list[Key], int]) -> None:
+            self._do(partial(self.work.begin, found[0], reasons))
+
+        self.compute(partial(self.work.waiting, reasons, self._only), begin)
+
+    def _decide(self, save: Callable[[str, float | None], None], said: str) -> None:
+        docket = self.work.docket
+        self._do(partial(save, self._reason, self.seconds))
+        self.question_panel.border_subtitle = literal(
+            one_line(f"✓ {docket.item.id if docket else ''}: {said}", 60)
+        )
+
+    def _exclude(self) -> None:
+        self._decide(self.work.exclude, "excluded")
+
+    def _undo(self) -> None:
+        if not self.work.undo():
+            raise AdjudicaError("There is nothing to undo.")
+
+    def _do(self, action: Callable[[], object]) -> None:
+        before = self.work.docket
+        try:
+            action()
+        except OvertakenError:
+            self._show()
+            raise
+        now = self.work.docket
+        if not (
+            before and now and (before.case.item, before.case.question) == (now.case.item, now.case.question)
+        ):
+            self._reason = ""
+            self._evidence.scroll_home(animate=False)
+        self.question_panel.border_subtitle = None
+        self._show()
+
+    def _show(self) -> None:
+        docket = self.work.docket
+        self.set_class(docket is None, "-done")
+        if docket is None:
+            self._show_end()
+            return
+        question = docket.case.question
+        self.present(docket.item, question, docket.ruling.value if docket.ruling else None, docket.item.id)
+        self.question_panel.border_title = f"Codebook v{self.study.codebook_version}"
+        self._show_reason()
+        self._show_evidence(docket, [])
+        place = Content(f"{self.work.place + 1:,} of {len(self.work.keys):,}")
+        self.heading.show("Queue", self.work.moderator.name, docket.why, aside=place)
+        self.compute(
+            partial(self._precedents.like, docket.item, question.id),
+            partial(self._show_evidence, docket),
+            group="like",
+        )
+
+    def _show_evidence(self, docket: Docket, precedents: list[Precedent]) -> None:
+        if docket is self.work.docket:
+            self._evidence.show(docket, precedents, self.placed_key("judges"))
+
+    def _show_reason(self) -> None:
+        self.remark(*[f"Reason for your ruling: {one_line(self._reason, 60)}"] * bool(self._reason))
+
+    def _show_end(self) -> None:
+        if self._item_id is not None:
+            self.action_leave()
+            return
+        self._left = 0
+        self._ending.update("Reading the queue…")
+        self.heading.show("Queue", self.work.moderator.name)
+        self.present_nothing()
+
+        def counted_again(found: tuple[list[Key], int]) -> None:
+            self._left, withheld = len(found[0]), found[1]
+            lines = [
+                f"{counted(self._left, 'item')} still in the queue." if self._left else "The queue is empty."
+            ]
+            if withheld:
+                lines.append(f"{withheld:,} more will appear once you have labelled them yourself.")
+            elif not self._left:
+                lines.append(
+                    "Export the gold set from the home screen, or press f to look at what judges dispute."
+                )
+            self._ending.update(literal("\n\n".join(lines)))
+            self.show_keys()
+
+        self.compute(partial(self.work.waiting, self._reasons, self._only), counted_again)
+
+    def _ask_reason(self) -> None:
+        if (docket := self.work.docket) is None:
+            return
+        if docket.ruling is not None and docket.case.dispute is None:
+            prompt = Prompt("Reason for this ruling", docket.ruling.reason)
+            self.app.ask(
+                prompt, lambda text: self.attempt(partial(self._do, partial(self.work.explain, text)))
+            )
+            return
+
+        def keep(text: str) -> None:
+            self._reason = text.strip()
+            self._show_reason()
+
+        self.app.ask(Prompt("Reason", self._reason, "It is saved with the ruling that you give next."), keep)
+
+    def _comment(self) -> None:
+        self.app.ask(Prompt("Comment"), lambda text: self._do(partial(self.work.comment, text)))
+
+    def _choose_filter(self) -> None:
+        options = {
+            "": "The usual: disputed, flagged or skipped",
+            ",".join(BLOCKING): "Only what holds back gold",
+        }
+        for reason, meaning in MEANINGS.items():
+            options[reason] = meaning.capitalize() + " (shows you the verdicts)" * (reason in NAMING_JUDGES)
+
+        def choose(names: str) -> None:
+            self._reasons = named_reasons(names.split(",") if names else [])
+            self.reload()
+
+        self.app.ask(Choose("Which items?", options), choose)

@@ -1,0 +1,81 @@
+"""What a moderator weighs: the raters' labels and notes, comments, verdicts and similar rulings."""
+
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from adjudica.codebooks.answers import LabelStatus, RulingStatus
+from adjudica.codebooks.display import one_line
+from adjudica.study.moderation import Docket
+from adjudica.study.precedents import Precedent
+from adjudica.tui.text import literal
+
+_WORDS: dict[str, str] = {LabelStatus.UNSURE: "can't tell", LabelStatus.NONE: "no answer"}
+_LONGEST_NOTE = 600
+
+
+class Evidence(VerticalScroll, can_focus=False):
+    DEFAULT_CLASSES = "panel"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._text = Static()
+        self.border_title = "Labels"
+
+    def compose(self) -> ComposeResult:
+        yield self._text
+
+    def show(self, docket: Docket, precedents: Sequence[Precedent], judges_key: str) -> None:
+        case, show = docket.case, docket.case.question.kind.show
+
+        def said(status: str, value: str | None) -> str:
+            return _WORDS.get(status, status) if value is None else show(value)
+
+        votes = [
+            (v.rater, said(v.status, v.value) + " ⚑" * v.flagged + " (older definition)" * v.stale, v.note)
+            for v in case.votes
+        ]
+        lines = _rows(
+            [*votes, *((name, "not yet", "") for name in sorted(case.awaited - {v[0] for v in votes}))]
+        )
+        lines = lines or [literal("Nobody has labelled this.", "$text-muted")]
+        if (ruling := docket.ruling) is not None:
+            lines += [
+                _title("Ruling"),
+                *_rows([(ruling.moderator, said(ruling.status, ruling.value), ruling.reason)]),
+            ]
+        if docket.comments:
+            lines += [
+                _title("Comments"),
+                *_rows([(comment.rater, "", comment.text) for comment in docket.comments]),
+            ]
+        if docket.verdicts is None:
+            lines.append(_title("Judges") + literal(f"  hidden; {judges_key} shows them", "$text-muted"))
+        else:
+            lines.append(_title("Judges") + literal("  no verdicts" * (not docket.verdicts), "$text-muted"))
+            lines += _rows([(v.judge, said(v.status, v.value), v.reason) for v in docket.verdicts])
+        if precedents:
+            rows = [
+                (p.item, said(RulingStatus.EXCLUDED, p.value), one_line(p.reason or p.text, 120))
+                for p in precedents
+            ]
+            lines += [_title("Similar rulings"), *_rows(rows)]
+        self._text.update(Content("\n").join(lines))
+
+
+def _title(text: str) -> Content:
+    return literal(text, "bold $text-primary")
+
+
+def _rows(rows: Sequence[tuple[str, str, str]]) -> list[Content]:
+    """Who, what they said, and why."""
+    width = min(max((len(who) for who, _, _ in rows), default=0), 20)
+    return [
+        literal(f"{one_line(who, 20):<{width}}  ")
+        + literal(what + "  " * bool(what), "bold")
+        + literal(one_line(why, _LONGEST_NOTE), "italic $text-muted")
+        for who, what, why in rows
+    ]

@@ -1,0 +1,30 @@
+"""The items that a round can draw from."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlalchemy import exists, null, select
+
+from adjudica.codebooks.answers import LabelStatus
+from adjudica.codebooks.rounds import Origin
+from adjudica.stores import items
+from adjudica.stores.schema import assignment, item, label, round_
+from adjudica.stores.sql import Connection
+
+
+def pool(
+    db: Connection, where: Mapping[str, Sequence[str]], stratum: str | None, unused_by: Sequence[int] | None
+) -> list[tuple[int, str, str | None]]:
+    """The pk, id and stratum of each readable item that matches.
+
+    With `unused_by`, only those that no round has dealt and none of these raters has answered.
+    """
+    query = select(item.c.pk, item.c.id, items.column(stratum) if stratum else null())
+    query = query.where(items.READABLE, *items.matching(where))
+    if unused_by is not None:
+        dealt = assignment.c.round.in_(select(round_.c.pk).where(round_.c.origin == Origin.DEALT))
+        answered = label.c.rater.in_(unused_by) & (label.c.status != LabelStatus.NONE)
+        query = query.where(
+            ~exists().where(assignment.c.item == item.c.pk, dealt),
+            ~exists().where(label.c.item == item.c.pk, answered),
+        )
+    return [(pk, item_id, value) for pk, item_id, value in db.execute(query)]
