@@ -170,3 +170,33 @@ def _show(report: "Report", json: bool) -> None:
         say("\n  ".join(report.summary))
     for note in report.notes:
         warn(f"Note: {note}")
+
+
+def draft(
+    file: File,
+    id: Id = None,
+    rater: Rater = None,
+    label: Label = None,
+    raters: Raters = None,
+    mapping: Map = None,
+    question: Annotated[str | None, _column("--question", "What to call the question.", "ID")] = None,
+    where: Where = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header_row: HeaderRow = None,
+) -> None:
+    """Print a codebook that fits a file of labels. Needs no study."""
+    from adjudica.study.importing.drafting import draft_codebook
+    from adjudica.study.importing.requests import LabelColumns, LabelRequest, ReadOptions
+
+    columns = LabelColumns(id, rater, label, tuple(listed(raters)))
+    options = ReadOptions(sheet, encoding, separator, header_row)
+    text, notes = draft_codebook(
+        LabelRequest(file, columns, options, tuple(where or ()), tuple(mapping or ()), question)
+    )
+    say(text.rstrip())
+    for note in notes:
+        warn(f"Note: {note}")
+    warn("Next: save this as codebook.toml, run `adjudica init DIR --codebook codebook.toml`,")
+    warn("and there `adjudica import labels FILE --new-items`.")

@@ -28,6 +28,7 @@ class Place(NamedTuple):
 
 # In the order of a study.
 PLACES: list[Place] = [
+    Place("i", "Import", "items or labels from a file", "importing.screen.ImportScreen"),
     Place("l", "Label", "your next item", "label.LabelScreen", personal=True),
     Place("m", "Moderate", "rule on what is disputed", "moderate.ModerateScreen", personal=True),
 ]

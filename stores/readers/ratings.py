@@ -16,7 +16,7 @@ from adjudica.stores.readers.cells import Misfits, contradiction, readings
 from adjudica.stores.readers.entries import Entry, EntryReader
 from adjudica.stores.readers.files import open_table
 from adjudica.stores.readers.filters import Selection, parse_mapping
-from adjudica.stores.readers.label_columns import LabelColumns, Layout, choose_layout
+from adjudica.stores.readers.label_columns import LabelColumns, Layout, Who, choose_layout
 from adjudica.stores.readers.limits import ReadError
 from adjudica.stores.readers.table import ReadOptions, Table
 from adjudica.stores.readers.tools import own
@@ -94,7 +94,11 @@ def read_ratings(
 
 
 def collect_ratings(
-    selection: Selection, layout: Layout, mapping: Mapping[str, str], scale: Sequence[str] = ()
+    selection: Selection,
+    layout: Layout,
+    mapping: Mapping[str, str],
+    scale: Sequence[str] = (),
+    kinds: Sequence[Who] = ("human",),
 ) -> dict[str, Ratings]:
     table = selection.table
     gathered: dict[str, _Typed] = {}
@@ -105,7 +109,7 @@ def collect_ratings(
         table.source.note("Used each rater's first blind label on randomly picked items, as a study does.")
         entries = _headline(entries)
     for row, item, question, rater, kind, text, _, _, _ in entries:
-        if kind != "human" or not text:
+        if kind not in kinds or not text:
             others += 1
             continue
         if (typed := by_spelling.get(question)) is None:
@@ -115,7 +119,7 @@ def collect_ratings(
         typed.raters.append(rater)
         typed.texts.append(text)
     if others:
-        table.source.note(f"Left out {others:,} that are verdicts, rulings or skips, not people's labels.")
+        table.source.note(f"Left out {counted(others, 'entry', 'entries')}: skips, verdicts or rulings.")
     if not gathered:
         raise ReadError(
             f"{table.name} holds no labels by people.", "Name their columns with --label or --raters."

@@ -29,9 +29,8 @@ def import_labels(
     study: Study, request: LabelRequest, *, dry_run: bool = False, watch: Watch | None = None
 ) -> Report:
     codebook = study.codebook
-    asked = codebook.questions if request.question is None else [codebook.question(request.question)]
     with open_table(request.file, request.options) as table:
-        layout = choose_layout(table, request.columns, asked)
+        layout = choose_layout(table, request.columns, request.questions(codebook))
         selection = Selection(table, request.where, watch)
         entries = EntryReader(selection, layout)
         answers = AnswerReader(
@@ -136,6 +135,8 @@ def _summary(merge: Merge, counts: dict[str, int], request: LabelRequest, dry_ru
     ):
         if counts[name]:
             lines.append(f"{counted(counts[name], noun)} {words}.")
+    if counts["unchanged"] and (request.targeted or not request.blind):
+        lines.append("Those count as they did before; to change that, withdraw the earlier import first.")
     assumed = any(said.how is None for said in merge.labels.values())
     if assumed and request.blind and not request.targeted:
         lines.append("Labels count as blind and randomly picked, unless --not-blind or --targeted.")

@@ -1,9 +1,10 @@
 """What to import, and the report on it."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from adjudica.codebooks.model import Codebook, Question
 from adjudica.stores.readers.item_columns import ItemColumns
 from adjudica.stores.readers.label_columns import LabelColumns
 from adjudica.stores.readers.table import ReadOptions
@@ -36,6 +37,9 @@ class LabelRequest:
     blind: bool = True
     targeted: bool = False
     """Whether the items were picked for a reason, rather than at random."""
+
+    def questions(self, codebook: Codebook) -> Sequence[Question]:
+        return codebook.questions if self.question is None else [codebook.question(self.question)]
 
 
 @dataclass(frozen=True)

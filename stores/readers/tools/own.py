@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 from adjudica.codebooks.rounds import Purpose, Selection
 from adjudica.codebooks.spreadsheets import restored
+from adjudica.stores.readers.nested import Nested
 from adjudica.stores.readers.table import Cells, Row, Table
 
 LABELS = "Adjudica labels"
 
 _LABEL_ROLES = {role: role for role in ("question", "rater", "kind", "label", "status", "note", "seconds")}
 _LABEL_COLUMNS = {"item", *_LABEL_ROLES, "round", "purpose", "selection", "blind_label", "blind_status"}
-_GOLD_COLUMNS = {"item", "question", "label", "basis", "prompt", "text", "second_text"}
+_TEXT_COLUMNS = ("prompt", "text", "second_text")
+_CONVERSATION = '[{"role": '
+_GOLD_COLUMNS = {"item", "question", "label", "basis", *_TEXT_COLUMNS}
 _GOLD_ROLES = {name: name for name in ("question", "label", "text", "second_text")}
 
 
@@ -57,9 +60,13 @@ def recognise_flat(table: Table) -> Table:
     else:
         return table
 
-    def without_apostrophes() -> Iterator[Row]:
+    def read() -> Iterator[Row]:
         for number, cells in table.rows():
-            yield number, {column: restored(cell) for column, cell in cells.items()}
+            if table.format == "CSV":
+                cells = {column: restored(cell) for column, cell in cells.items()}
+            for column in _TEXT_COLUMNS if roles is _GOLD_ROLES else ():
+                if cells.get(column, "").startswith(_CONVERSATION):
+                    cells[column] = Nested(cells[column])
+            yield number, cells
 
-    read = without_apostrophes if table.format == "CSV" else table.read
     return replace(table, format=name, read=read, roles={**roles, "id": "item"})

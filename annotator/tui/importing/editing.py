@@ -1,0 +1,108 @@
+"""The dialogs that change one setting of the Import screen."""
+
+from collections.abc import Callable
+
+from adjudica.codebooks.display import one_line
+from adjudica.study.importing.preview import Preview
+from adjudica.tui.app import AdjudicaApp
+from adjudica.tui.dialogs import Choose, Prompt
+from adjudica.tui.importing.form import Form, Setting
+
+# No column's name is padded, so these cannot be mistaken for one.
+_GUESS, _NONE, _TYPE = " guess", " none", " type"
+
+
+class Editor:
+    def __init__(
+        self, app: AdjudicaApp, form: Form, preview: Preview | None, changed: Callable[[], object]
+    ) -> None:
+        self._app, self._form, self._changed = app, form, changed
+        self._preview = preview or Preview("", [], [], [])
+
+    def edit(self, setting: Setting) -> None:
+        name, given = setting.name, self._form.given[setting.name]
+        match setting.way:
+            case "switch":
+                self._set(name, [] if given else ["yes"])
+            case "words":
+                prompt = Prompt(name, "".join(given), setting.help)
+                self._app.ask(prompt, lambda typed: self._set(name, [typed] if typed.strip() else []))
+            case "question":
+                ids = {
+                    question.id: f"{question.id}: {question.text}"
+                    for question in self._app.study.codebook.questions
+                }
+                choice = Choose(name, {_GUESS: "(as the file says)", **ids}, setting.help)
+                self._app.ask(choice, lambda id: self._set(name, [] if id == _GUESS else [id]))
+            case "column" | "columns":
+                self._choose_column(setting)
+            case "where" | "list":
+                self._add_or_remove(setting)
+
+    def _set(self, name: str, values: list[str]) -> None:
+        self._form.set(name, values)
+        self._changed()
+
+    def _columns(self, ticked: list[str]) -> dict[str, str]:
+        def line(column: str) -> str:
+            example = next((row[column] for row in self._preview.rows if row.get(column, "").strip()), "")
+            return f"{'✓' if column in ticked else ' '} {one_line(column, 30):<31}{one_line(example, 34)}"
+
+        return {column: line(column) for column in self._preview.columns}
+
+    def _choose_column(self, setting: Setting) -> None:
+        current = self._form.values(setting.name)
+
+        def chosen(column: str) -> None:
+            if column in (_GUESS, _NONE):
+                values = [] if column == _GUESS else [""]
+            elif setting.way == "column":
+                values = [column]
+            else:
+                values = (
+                    [other for other in current if other != column]
+                    if column in current
+                    else [*current, column]
+                )
+            self._set(setting.name, values or ([] if column == _GUESS else [""]))
+
+        hint = setting.help + " Choosing a column ticks or unticks it." * (setting.way == "columns")
+        options = {**self._columns(current), _GUESS: "  (guess)", _NONE: "  (none)"}
+        self._app.ask(Choose(setting.name, options, hint), chosen)
+
+    def _add_or_remove(self, setting: Setting) -> None:
+        given = self._form.given[setting.name]
+
+        def added(entry: str) -> None:
+            self._set(setting.name, [*given, entry] if entry.strip() else given)
+
+        def add() -> None:
+            if setting.way == "where":
+                self._app.ask(
+                    Choose("where", self._columns([]), setting.help), lambda c: self._value(c, added)
+                )
+            else:
+                self._app.ask(Prompt(setting.name, hint=setting.help), added)
+
+        def chosen(entry: str) -> None:
+            if entry == _TYPE:
+                add()
+            else:
+                self._set(setting.name, [other for other in given if other != entry])
+
+        if given:
+            options = {_TYPE: "Add another…"} | {entry: f"Remove {entry}" for entry in given}
+            self._app.ask(Choose(setting.name, options), chosen)
+        else:
+            add()
+
+    def _value(self, column: str, added: Callable[[str], object]) -> None:
+        def chosen(value: str) -> None:
+            if value == _TYPE:
+                self._app.ask(Prompt(column), lambda typed: added(f"{column}={typed}"))
+            else:
+                added(f"{column}={value}")
+
+        values = {value: one_line(value, 68) for value in self._preview.common_values(column)}
+        hint = "The values near the top of the file, commonest first."
+        self._app.ask(Choose(column, {**values, _TYPE: "Type another…"}, hint), chosen)

@@ -1,0 +1,203 @@
+"""Importing a file: a look at its rows, the columns that will be read, and what would come of it."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import DataTable, OptionList, Static
+from textual.worker import get_current_worker
+
+from adjudica.codebooks.display import one_line
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.study.importing.items import import_items
+from adjudica.study.importing.labels import import_labels
+from adjudica.study.importing.preview import Preview, preview
+from adjudica.study.importing.requests import ItemRequest, LabelRequest, Report, Watch
+from adjudica.tui.importing.editing import Editor
+from adjudica.tui.importing.form import Form, Setting
+from adjudica.tui.importing.picker import FilePicker
+from adjudica.tui.screen import StudyScreen
+from adjudica.tui.text import cell, literal
+
+_ROWS, _COLUMNS = 30, 40
+_WELCOME = """Press f to choose a file: CSV, TSV, Excel, JSON, JSONL or Parquet, plain or zipped; a folder of \
+text files; or what Label Studio, Potato, Argilla, Prodigy, Inspect or promptfoo wrote."""
+
+
+class ImportScreen(StudyScreen):
+    TITLE = "Import"
+    HELP = """Choose a file, check the columns on the left, and read on the right what importing it would do.
+    Nothing changes until you press i, and then the whole file comes in or none of it.
+
+    Items are the texts to be rated. Labels are answers that people or judges have already given; press l to
+    read those instead. A file that holds both is imported twice, items first.
+
+    A setting marked ? is a guess. Each has the name of its flag on the command line, so where a message
+    suggests --map, change `map`. Columns that are not used are kept as metadata, which raters do not see."""
+    DEFAULT_CSS = """
+    ImportScreen #rows { height: 2fr; min-height: 6; }
+    ImportScreen Horizontal { height: 4fr; }
+    ImportScreen #settings { width: 1fr; max-width: 56; height: 100%; }
+    ImportScreen #settings { text-wrap: nowrap; text-overflow: ellipsis; }
+    ImportScreen #trial { width: 1fr; height: 100%; }
+    """
+    AUTO_FOCUS = "#settings"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "change", "change", key_display="⏎", priority=True),
+        Binding("i", "commit", "import"),
+        Binding("f", "pick", "file"),
+        Binding("l", "switch", "items or labels"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._form = Form()
+        self._preview: Preview | None = None
+        self._ready = self._importing = False
+        self._settings = OptionList(id="settings", classes="panel")
+        self._rows: DataTable[object] = DataTable(id="rows", classes="panel", cursor_type="none")
+        self._outcome = Static(_WELCOME)
+        self._trial = VerticalScroll(self._outcome, id="trial", classes="panel")
+
+    def body(self) -> ComposeResult:
+        yield self._rows
+        yield Horizontal(self._settings, self._trial)
+
+    def on_mount(self) -> None:
+        self._show_settings()
+        self.action_pick()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("change", "pick", "switch"):
+            return not self._importing
+        return self._ready if action == "commit" else True
+
+    def on_option_list_option_selected(self) -> None:
+        if not self._importing:
+            self.action_change()
+
+    def action_pick(self) -> None:
+        def picked(file: str) -> None:
+            # Standard input is the keyboard here.
+            self._form = Form("./-" if file == "-" else file, self._form.labels)
+            self._preview = None
+            self._try()
+
+        folder = Path(self._form.file).parent
+        self.app.ask(FilePicker(f"{folder}{os.sep}" if folder.parts else ""), picked)
+
+    def action_switch(self) -> None:
+        self._form = self._form.switched()
+        self._try()
+
+    def action_change(self) -> None:
+        setting = self._form.settings[self._settings.highlighted or 0]
+        if self._form.file:
+            Editor(self.app, self._form, self._preview, self._try).edit(setting)
+        else:
+            self.action_pick()
+
+    def action_commit(self) -> None:
+        request = self._form.request()
+        self._say("Importing", literal("Reading…"), importing=True)
+        self.compute(self._run(request, dry_run=False), self._imported, self._refused, group="import")
+
+    def _try(self) -> None:
+        self._show_settings()
+        if not self._form.file:
+            return
+        self._say("Trying", literal("Reading…"))
+        try:
+            request, study = self._form.request(), self.study
+        except AdjudicaError as error:
+            self.workers.cancel_node(self)
+            self._refused(error)
+            return
+        self.compute(lambda: preview(study, request), self._previewed, lambda _: self._previewed(None))
+        self.compute(self._run(request, dry_run=True), self._tried, self._refused, group="import")
+
+    def _run(self, request: ItemRequest | LabelRequest, *, dry_run: bool) -> Callable[[], Report]:
+        study, watch = self.study, self._watcher()
+        if isinstance(request, ItemRequest):
+            return lambda: import_items(study, request, dry_run=dry_run, watch=watch)
+        return lambda: import_labels(study, request, dry_run=dry_run, watch=watch)
+
+    def _watcher(self) -> Watch:
+        app, told = self.app, monotonic()
+
+        def watch(share: float, rows: int) -> None:
+            nonlocal told
+            if get_current_worker().is_cancelled:
+                raise AdjudicaError("Stopped.")
+            if monotonic() > told + 0.2:
+                told, filled = monotonic(), round(20 * share)
+                bar = f"{'━' * filled}{'─' * (20 - filled)} {share:.0%}\n{rows:,} rows read"
+                app.call_from_thread(self._outcome.update, literal(bar))
+
+        return watch
+
+    def _previewed(self, found: Preview | None) -> None:
+        self._preview = found
+        self._form.take_guesses(found.flags if found else [])
+        self._show_settings()
+        self._rows.clear(columns=True)
+        self._rows.border_title = literal(
+            Path(self._form.file).name + (f" · {found.format}" if found else "")
+        )
+        if found:
+            used = [column for setting in self._form.settings for column in self._form.values(setting.name)]
+            columns = [column for column in dict.fromkeys(used + found.columns) if column in found.columns]
+            columns = columns[:_COLUMNS]
+            self._rows.add_columns(
+                *(cell(name, 32, "" if name in used else "not bold dim") for name in columns)
+            )
+            # Rows with more of the chosen cells filled say more about whether the choice is right.
+            rows = sorted(found.rows, key=lambda row: sum(not row.get(name) for name in used))[:_ROWS]
+            self._rows.add_rows([cell(row.get(name, ""), 32) for name in columns] for row in rows)
+
+    def _tried(self, report: Report) -> None:
+        advice = "Press i to import." if report.changes else "There is nothing new to import."
+        self._say("If you import", _worded(report, advice), ready=report.changes)
+
+    def _imported(self, report: Report) -> None:
+        advice = "Press f for another file, or q to go back."
+        self._say("Done", _worded(report, advice if self._form.labels else f"Press l for labels. {advice}"))
+
+    def _refused(self, error: AdjudicaError) -> None:
+        hint = literal(f"\n\n{error.hint}", "$text-muted")
+        self._say("Cannot import yet", literal(error.message, "$text-error") + hint)
+
+    def _say(self, title: str, text: Content, *, ready: bool = False, importing: bool = False) -> None:
+        self._ready, self._importing, self._trial.border_title = ready, importing, title
+        self._outcome.update(text)
+        self.refresh_bindings()
+
+    def _show_settings(self) -> None:
+        place, form = self._settings.highlighted or 0, self._form
+        self._settings.set_options(map(self._line, form.settings))
+        self._settings.highlighted = min(place, len(form.settings) - 1)
+        self._settings.border_title = "Read as labels" if form.labels else "Read as items"
+
+    def _line(self, setting: Setting) -> Content:
+        given, values = self._form.given[setting.name], self._form.values(setting.name)
+        if setting.way == "switch":
+            return literal(f"{'[x]' if given else '[ ]'} {setting.name}")
+        mark = "?" if values and not given else " "
+        value = literal(one_line(", ".join(values), 60), "bold") if values else literal("–", "dim")
+        return literal(f"{setting.name:<11}{mark} ") + value
+
+
+def _worded(report: Report, advice: str) -> Content:
+    first, *rest = report.summary
+    lines = [
+        literal(first, "bold"),
+        literal(advice, "$text-accent"),
+        *(literal(f"· {line}") for line in rest),
+    ]
+    return Content("\n").join(lines + [literal(f"! {note}", "$text-warning") for note in report.notes])
