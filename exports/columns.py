@@ -13,6 +13,11 @@ GOLD_FILES = ("gold.jsonl", "gold.csv", "gold.parquet")
 LABELS_FILE = "labels.jsonl"
 LEFT_OUT_FILE = "left_out.jsonl"
 
+
+def split_file(split: str) -> str:
+    return f"splits/{split}.parquet"
+
+
 _VOTES: Columns = {"rater": str, "label": str}
 
 GOLD: Columns = {

@@ -25,7 +25,7 @@ def require_table(path: Path) -> None:
         raise UsageError(f"Cannot tell the format of {path.name!r}.", "End it in .csv, .jsonl or .parquet.")
 
 
-def writer(path: Path, columns: Columns) -> AbstractContextManager[Write]:
+def _writer(path: Path, columns: Columns) -> AbstractContextManager[Write]:
     return _WRITERS[path.suffix.lower()](path, columns)
 
 
@@ -33,12 +33,27 @@ def write_tables(paths: Sequence[Path], columns: Columns, rows: Iterable[Row]) -
     """Write the rows to each of the files in one pass, and count them."""
     count, remaining = 0, iter(rows)
     with ExitStack() as files:
-        writers = [files.enter_context(writer(path, columns)) for path in paths]
+        writers = [files.enter_context(_writer(path, columns)) for path in paths]
         while batch := list(islice(remaining, _BATCH)):
             count += len(batch)
             for write in writers:
                 write(batch)
     return count
+
+
+def write_split_tables(whole: Path, parts: Mapping[str, Path]) -> None:
+    """Copy the rows of each split from one Parquet file into another."""
+    import pyarrow.compute as pc
+    import pyarrow.parquet as pq
+
+    for split, path in parts.items():
+        path.parent.mkdir(exist_ok=True)
+        with whole.open("rb") as source, path.open("wb") as file:
+            rows = pq.ParquetFile(source)
+            with pq.ParquetWriter(file, rows.schema_arrow) as table:
+                for batch in rows.iter_batches(_BATCH):
+                    if own := batch.filter(pc.equal(batch["split"], split)):
+                        table.write_batch(own)
 
 
 def csv_cell(value: object) -> str:

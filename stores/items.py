@@ -97,6 +97,12 @@ def count(db: Connection) -> int:
     return int(db.execute(select(func.count()).select_from(item).where(LIVE)).scalar_one())
 
 
+def twins(db: Connection) -> list[list[int]]:
+    """Each set of items that have the same prompt and texts."""
+    same = select(func.json_group_array(item.c.pk)).where(READABLE).group_by(item.c.digest)
+    return sorted(sorted(json.loads(pks)) for pks in db.scalars(same.having(func.count() > 1)))
+
+
 def column_names(db: Connection) -> list[str]:
     """What items can be filtered or grouped by. The first item of each import speaks for it."""
     firsts = select(func.min(item.c.pk)).where(LIVE).group_by(item.c.batch)

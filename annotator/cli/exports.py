@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli.options import JsonOption, StudyOption, open_study
-from adjudica.cli.output import print_json, say
+from adjudica.cli.options import JsonOption, StudyOption, listed, open_study
+from adjudica.cli.output import print_json, say, warn
 from adjudica.codebooks.display import counted
+from adjudica.study.release.options import Check, Options
 
 app = typer.Typer(help="Write out the gold set or the labels.", no_args_is_help=True)
 
@@ -15,23 +16,60 @@ app = typer.Typer(help="Write out the gold set or the labels.", no_args_is_help=
 @app.command()
 def gold(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder for the release.")],
-    partial: Annotated[bool, typer.Option("--partial", help="Leave out what is still disputed.")] = False,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Leave out what is disputed or outdated, instead of refusing.")
+    ] = False,
+    majority: Annotated[
+        bool, typer.Option("--majority", help="Let more than half of the raters settle a dispute.")
+    ] = False,
+    min_raters: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Leave out what fewer raters labelled, unless ruled on.")
+    ] = 1,
+    no_blocks: Annotated[
+        bool, typer.Option("--no-blocks", help="Leave out gold that rests on a judge's audited block.")
+    ] = False,
+    split: Annotated[
+        str, typer.Option(metavar="SHARES|COL", help="As in train=80,test=20, or a column of the items.")
+    ] = "",
+    seed: Annotated[int | None, typer.Option(metavar="S", help="For --split. Default: the study's.")] = None,
+    pseudonymise: Annotated[
+        bool, typer.Option("--pseudonymise", "--pseudonymize", help="Call people rater1, rater2 and so on.")
+    ] = False,
+    no_texts: Annotated[
+        bool, typer.Option("--no-texts", help="Leave out the items' texts, and all notes and reasons.")
+    ] = False,
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CHECK", help=f"Override a check, and record that: {', '.join(Check)}."),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier release in DIR.")] = False,
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Write the gold set."""
-    from adjudica.study.release.options import Options
+    """Check the gold set, and write it as a release that anyone can verify."""
     from adjudica.study.release.writing import export_gold
 
+    options = Options(
+        partial=partial,
+        majority=majority,
+        min_raters=min_raters,
+        no_blocks=no_blocks,
+        split=split.strip(),
+        seed=seed,
+        pseudonymise=pseudonymise,
+        no_texts=no_texts,
+        allow=frozenset(Check.named(name) for names in allow or () for name in listed(names)),
+    )
     with open_study(study) as opened:
-        written = export_gold(opened, folder, Options(partial), replace=force)
+        written = export_gold(opened, folder, options, replace=force)
     if json:
-        print_json({"rows": len(written.gold), "basis": written.bases(), "left_out": written.reasons()})
+        print_json(written.counts() | {"overrides": written.overrides()})
         return
-    say(f"Wrote {counted(len(written.gold), 'gold row')} to {folder}.")
-    for why, count in written.reasons().items():
-        say(f"Left out {count:,}: {why}.")
+    say(f"Wrote {counted(len(written.selection.gold), 'gold row')} to {folder}.")
+    for line in written.lines():
+        say(line)
+    for check, problem in written.overrides().items():
+        warn(f"Overridden, as the card says: {check}: {problem}")
 
 
 @app.command()

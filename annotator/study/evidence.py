@@ -1,7 +1,7 @@
 """Every current label, ruling and verdict, as the rows that `export labels` writes."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,11 +27,11 @@ class Written(NamedTuple):
         return "{}, {} and {}".format(*map(counted, self, ("label", "verdict", "ruling")))
 
 
-def evidence(study: Study, db: Connection) -> Iterator[Row]:
+def evidence(study: Study, db: Connection, only: Sequence[int] | None = None) -> Iterator[Row]:
     """People's labels, then rulings, then verdicts; each by item. A rater's rounds come earliest first."""
     asked = study.questions_by_pk()
     stale = {version.pk for version in questions.versions(db) if version.stale}
-    for rows in (_labels(db, stale), _rulings(db, stale), _verdicts(db)):
+    for rows in (_labels(db, only, stale), _rulings(db, only, stale), _verdicts(db, only)):
         for chunk in chunks(row for row in rows if row["question"] in asked):
             ids = items.ids_of(db, {row["item"] for row in chunk})
             for row in chunk:
@@ -56,9 +56,9 @@ def export_labels(study: Study, path: Path) -> Written:
     return Written(kinds["human"], kinds["judge"], kinds["ruling"])
 
 
-def _labels(db: Connection, stale: set[int]) -> Iterator[Row]:
+def _labels(db: Connection, only: Sequence[int] | None, stale: set[int]) -> Iterator[Row]:
     names, by_pk = raters.names(db), {found.pk: found for found in rounds.every(db)}
-    for label in labels.stream(db):
+    for label in labels.stream(db) if only is None else labels.on_items(db, only):
         blind = label.blind_status if label.blind_status != LabelStatus.NONE else None
         if label.status != LabelStatus.NONE or blind or label.flagged or label.note:
             yield {
@@ -80,8 +80,8 @@ def _labels(db: Connection, stale: set[int]) -> Iterator[Row]:
             }
 
 
-def _rulings(db: Connection, stale: set[int]) -> Iterator[Row]:
-    for _, ruling in sorted(rulings.current(db).items()):
+def _rulings(db: Connection, only: Sequence[int] | None, stale: set[int]) -> Iterator[Row]:
+    for _, ruling in sorted(rulings.current(db, only).items()):
         if ruling.status != RulingStatus.NONE:
             yield {
                 "item": ruling.item,
@@ -96,9 +96,9 @@ def _rulings(db: Connection, stale: set[int]) -> Iterator[Row]:
             }
 
 
-def _verdicts(db: Connection) -> Iterator[Row]:
+def _verdicts(db: Connection, only: Sequence[int] | None) -> Iterator[Row]:
     names = {judge.pk: judge.name for judge in verdicts.judges(db)}
-    for verdict in verdicts.stream(db):
+    for verdict in verdicts.stream(db) if only is None else verdicts.on_items(db, only):
         yield {
             "item": verdict.item,
             "question": verdict.question,

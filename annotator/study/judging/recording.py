@@ -51,11 +51,13 @@ class Recorder:
 class Quotations:
     """What a judge is shown of the codebook and its template, where an item may stand with its answer."""
 
-    def __init__(self, question: Question, settings: Settings) -> None:
+    def __init__(self, question: Question, settings: Settings | None = None) -> None:
+        """With no settings, what the codebook alone quotes."""
+        examples, template = (settings.examples, settings.template) if settings else (True, None)
         quoted = [text for label in question.labels for text in (*label.examples, *label.counterexamples)]
-        self._examples = [_bare(text) for text in quoted if settings.examples]
+        self._examples = [_bare(text) for text in quoted if examples]
         definitions = (question.definition, *(label.definition for label in question.labels))
-        self._prose = folded(" ".join([settings.template or "", *definitions, *self._examples]))
+        self._prose = folded(" ".join([template or "", *definitions, *self._examples]))
 
     def __bool__(self) -> bool:
         return bool(self._prose)

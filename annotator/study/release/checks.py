@@ -1,13 +1,23 @@
 """What a release is checked for. Each failure says how to mend it."""
 
+import shlex
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
-from adjudica.codebooks.display import counted
+from adjudica.codebooks.display import counted, one_line
 from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.model import Question
 from adjudica.exports.columns import Why
-from adjudica.study.release.options import Check, Options
+from adjudica.stats.estimate import Estimate
+from adjudica.stores import items
+from adjudica.stores.sql import Connection
+from adjudica.study.core import Study
+from adjudica.study.release.options import Check
 from adjudica.study.release.selection import Selection
+from adjudica.study.release.splits import Division, is_test
+
+_NAMED = 3
 
 
 class Failure(NamedTuple):
@@ -31,10 +41,8 @@ class RefusedError(AdjudicaError):
         )
 
 
-def unsettled(selection: Selection, options: Options) -> Iterator[Failure]:
+def unsettled(selection: Selection) -> Iterator[Failure]:
     reasons = selection.reasons()
-    if options.partial:
-        return
     if disputed := reasons.get(Why.DISPUTED):
         majority = f" --majority would settle {selection.split_votes:,}." * bool(selection.split_votes)
         yield Failure(
@@ -42,9 +50,72 @@ def unsettled(selection: Selection, options: Options) -> Iterator[Failure]:
             f"{counted(disputed, 'dispute is', 'disputes are')} open.",
             f"Rule with `adjudica moderate --as NAME`, or leave them out with --partial.{majority}",
         )
-    if outdated := reasons.get(Why.OUTDATED):
+    if outdated := reasons.get(Why.OUTDATED, 0) + selection.kept_outdated:
         yield Failure(
             Check.OUTDATED,
-            f"{counted(outdated, 'answer rests', 'answers rest')} on labels under an outdated definition.",
+            f"{counted(outdated, 'answer rests', 'answers rest')} on labels under an outdated definition"
+            f"{', which count as if they were current' if selection.kept_outdated else ''}.",
             "See `adjudica codebook diff`, then label them again, or leave them out with --partial.",
         )
+
+
+def low_agreement(question: Question, alpha: Estimate) -> Iterator[Failure]:
+    if question.target is None:
+        return
+    if alpha.value is None:
+        yield Failure(
+            Check.AGREEMENT,
+            f"{question.id!r} has a target of {question.target:g}, but no alpha: {alpha.reason}.",
+            "Have two raters label the same items: `adjudica round new NAME --raters A,B`.",
+        )
+    elif alpha.value < question.target:
+        yield Failure(
+            Check.AGREEMENT,
+            f"alpha on {question.id!r} is {alpha.value:.3f}, under its target of {question.target:g}.",
+            f"`adjudica agreement --question {shlex.quote(question.id)}` shows where raters differ. "
+            "Clarify the codebook, then run `adjudica round new`.",
+        )
+
+
+def conflicting_twins(study: Study, db: Connection, selection: Selection) -> Iterator[Failure]:
+    """Labels within a question's tolerance count as the same here, as they do between raters."""
+    twins = items.twins(db)
+    involved = {pk for same in twins for pk in same}
+    gold = {(row.item, row.question): row.label for row in selection.gold if row.item in involved}
+    conflicts = []
+    for same, question in product(twins, study.codebook.questions):
+        given = {pk: gold[pk, question.id] for pk in same if (pk, question.id) in gold}
+        if len(given) > 1 and not question.kind.agree(list(given.values())):
+            conflicts.append({label: pk for pk, label in reversed(given.items())})
+    if conflicts:
+        ids = items.ids_of(db, (pk for conflict in conflicts for pk in conflict.values()))
+        named = [" but ".join(f"{ids[pk]} is {label}" for label, pk in c.items()) for c in conflicts]
+        yield Failure(
+            Check.DUPLICATES,
+            f"{counted(len(conflicts), 'text occurs', 'texts occur')} more than once with different labels: "
+            f"{_some(named, '; ')}.",
+            "Rule on one of each, or exclude it: `adjudica moderate --as NAME --item ID`.",
+        )
+
+
+def leaks(division: Division) -> Iterator[Failure]:
+    ids, splits = division.ids, division.splits
+    divided = [{splits[pk]: ids[pk] for pk in reversed(family)} for family in division.families]
+    if named := [" and ".join(f"{id} in {name}" for name, id in d.items()) for d in divided if len(d) > 1]:
+        yield Failure(
+            Check.LEAKAGE,
+            f"{counted(len(named), 'set')} of near-duplicates or items of one group "
+            f"{'crosses' if len(named) == 1 else 'cross'} splits: {_some(named, '; ')}.",
+            "Give shares, which keep them together: --split train=80,test=20.",
+        )
+    if quoted := [ids[pk] for pk in sorted(division.quoted) if is_test(splits[pk])]:
+        yield Failure(
+            Check.EXAMPLES,
+            f"the codebook quotes {counted(len(quoted), 'item')} of the test split: {_some(quoted, ', ')}.",
+            "Give shares, which keep them out of it: --split train=80,test=20.",
+        )
+
+
+def _some(named: Sequence[str], separator: str) -> str:
+    more = f"{separator}and {len(named) - _NAMED:,} more" if len(named) > _NAMED else ""
+    return separator.join(one_line(name, 100) for name in named[:_NAMED]) + more

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from adjudica.codebooks.errors import UsageError, suggest
+
 
 class Check(StrEnum):
     """What a release is refused for, unless the check is overridden by name."""
@@ -14,12 +16,18 @@ class Check(StrEnum):
     LEAKAGE = "leakage"
     EXAMPLES = "examples"
 
+    @classmethod
+    def named(cls, name: str) -> "Check":
+        if name not in set(cls):
+            raise UsageError(f"--allow: there is no check {name!r}.", suggest(name, map(str, cls), "checks"))
+        return cls(name)
+
 
 @dataclass(frozen=True)
 class Options:
     partial: bool = False
     """Leave out what is disputed or outdated, instead of refusing."""
-    min_raters: int = 0
+    min_raters: int = 1
     majority: bool = False
     no_blocks: bool = False
     split: str = ""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from adjudica.codebooks.answers import Basis, LabelStatus
@@ -39,6 +39,8 @@ class Selection:
     left_out: list[LeftOut] = field(default_factory=list)
     split_votes: int = 0
     """Disputes that accepting majorities would settle."""
+    kept_outdated: int = 0
+    """Gold rows that are there, or are what they are, only because outdated labels were allowed."""
 
     def bases(self) -> dict[str, int]:
         counts = Counter(row.basis for row in self.gold)
@@ -67,6 +69,9 @@ def select(study: Study, db: Connection, options: Options) -> Selection:
         elif case.gold is not None:
             reason = case.ruling.reason if case.ruling and case.gold.basis is Basis.RULING else ""
             found.gold.append(Gold(case.item, case.question.id, *case.gold, reason))
+    if keep_stale:
+        strict = select(study, db, replace(options, allow=frozenset()))
+        found.kept_outdated = len(set(found.gold) - set(strict.gold))
     return found
 
 

@@ -1,23 +1,65 @@
 """Dividing a release's items into splits, with related items kept together."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
 from adjudica.codebooks.items import Item
 from adjudica.codebooks.kinds.base import as_number
-from adjudica.stores.items import seeded
+from adjudica.stores import items
+from adjudica.stores.sql import Connection, chunks
+from adjudica.study.core import Study
+from adjudica.study.duplicates import near_duplicates
+from adjudica.study.judging.recording import Quotations
 
 _NAME = re.compile(r"(?!all$)[a-z0-9_]{1,40}")
 _EXAMPLE = "For example: --split train=80,test=20"
+
+
+@dataclass
+class Division:
+    splits: dict[int, str] = field(default_factory=dict)
+    ids: dict[int, str] = field(default_factory=dict)
+    families: list[list[int]] = field(default_factory=list)
+    """Near-duplicates and the items of a group, joined through each other."""
+    quoted: set[int] = field(default_factory=set)
+    """Items that the codebook uses as examples."""
+
+
+def divide(study: Study, db: Connection, pks: Iterable[int], split: str, seed: int) -> Division:
+    shares = _shares(split) if "=" in split or "," in split else None
+    quotations = [quoted for question in study.codebook.questions if (quoted := Quotations(question))]
+    found = Division()
+    groups: dict[str, list[int]] = {}
+
+    def read() -> Iterator[Item]:
+        for chunk in chunks(pks):
+            for pk, item in sorted(items.fetch(db, chunk).items()):
+                found.ids[pk] = item.id
+                if shares is None:
+                    found.splits[pk] = _from_column(item, split)
+                if item.group is not None:
+                    groups.setdefault(item.group, []).append(pk)
+                if any(quoted.hold(item) for quoted in quotations):
+                    found.quoted.add(pk)
+                yield item
+
+    near = near_duplicates(read())
+    pk_of = {id: pk for pk, id in found.ids.items()}
+    pairs = [(pk_of[first], pk_of[later]) for later, first in near.items()]
+    found.families = _families(found.ids, [*groups.values(), *pairs])
+    if shares is not None:
+        found.splits = _deal(found, shares, seed)
+    return found
 
 
 def is_test(split: str) -> bool:
     return split.startswith("test")
 
 
-def parse_shares(text: str) -> dict[str, float]:
-    """ "train=80,test=20" or "train=0.8,test=0.2", as shares that sum to one."""
+def _shares(text: str) -> dict[str, float]:
+    """Percentages or fractions, scaled to sum to one."""
     sizes: dict[str, float] = {}
     for part in text.split(","):
         name, _, written = (word.strip() for word in part.partition("="))
@@ -31,7 +73,7 @@ def parse_shares(text: str) -> dict[str, float]:
     return {name: size / total for name, size in sizes.items()}
 
 
-def from_column(item: Item, column: str) -> str:
+def _from_column(item: Item, column: str) -> str:
     if column not in item.metadata:
         raise AdjudicaError(
             f"--split: item {item.id} has no value in a column {column!r}.",
@@ -46,7 +88,7 @@ def from_column(item: Item, column: str) -> str:
     return name
 
 
-def families(pks: Iterable[int], related: Iterable[Sequence[int]]) -> list[list[int]]:
+def _families(pks: Iterable[int], related: Iterable[Sequence[int]]) -> list[list[int]]:
     """The items, gathered so that no related set is divided."""
     parent = {pk: pk for pk in pks}
 
@@ -65,20 +107,15 @@ def families(pks: Iterable[int], related: Iterable[Sequence[int]]) -> list[list[
     return list(found.values())
 
 
-def deal(
-    gathered: Sequence[list[int]],
-    ids: Mapping[int, str],
-    shares: Mapping[str, float],
-    seed: int,
-    quoted: set[int],
-) -> dict[int, str]:
+def _deal(division: Division, shares: Mapping[str, float], seed: int) -> dict[int, str]:
     """Each family goes to the split that is furthest from full; those the codebook quotes, not to a test."""
+    gathered, ids, quoted = division.families, division.ids, division.quoted
     room = {name: share * len(ids) for name, share in shares.items()}
     open_to_quoted = [name for name in shares if not is_test(name)] or list(shares)
     dealt: dict[int, str] = {}
 
     def place(family: list[int]) -> tuple[bool, int]:
-        return quoted.isdisjoint(family), seeded(seed, "split", min(ids[pk] for pk in family))
+        return quoted.isdisjoint(family), items.seeded(seed, "split", min(ids[pk] for pk in family))
 
     for family in sorted(gathered, key=place):
         choices = list(shares) if quoted.isdisjoint(family) else open_to_quoted

@@ -1,63 +1,45 @@
 """Writing a release."""
 
-import json
-from collections.abc import Iterator
+from dataclasses import asdict
+from importlib.metadata import version
 from pathlib import Path
 
-from adjudica.codebooks.errors import AdjudicaError
-from adjudica.codebooks.items import Item, Text
 from adjudica.exports import columns
 from adjudica.exports.folders import replacing_folder, require_room
 from adjudica.exports.manifest import write_manifest
-from adjudica.exports.tables import Row, write_tables
-from adjudica.stores import items
-from adjudica.stores.sql import Connection, chunks
+from adjudica.exports.tables import write_split_tables, write_tables
+from adjudica.stores import studies
 from adjudica.study.core import Study
-from adjudica.study.release.checks import RefusedError, unsettled
+from adjudica.study.release.draft import Draft, prepare
 from adjudica.study.release.options import Options
-from adjudica.study.release.selection import Selection, frozen, select
+from adjudica.study.release.rows import Rows
+from adjudica.study.release.selection import frozen
+from adjudica.study.revisions import CODEBOOK
 
 
-def export_gold(study: Study, folder: Path, options: Options, *, replace: bool = False) -> Selection:
-    require_room(folder, replace)
-    with frozen(study) as (still, db):
-        selection = select(still, db, options)
-        if failures := list(unsettled(selection, options)):
-            raise RefusedError(failures)
-        if not selection.gold:
-            raise AdjudicaError("There is no gold to export yet.", "See `adjudica status`.")
-        with replacing_folder(folder, replace) as draft:
-            write_tables(
-                [draft / name for name in columns.GOLD_FILES], columns.GOLD, _rows(still, db, selection)
+def export_gold(study: Study, folder: Path, options: Options, *, replace: bool = False) -> Draft:
+    with frozen(study) as (study, db):
+        draft = prepare(study, db, options)
+        if (refusal := draft.refusal()) is not None:
+            raise refusal
+        require_room(folder, replace)
+        rows = Rows(study, db, options)
+        about = {
+            "made_with": f"adjudica {version('adjudica')}",
+            "study": rows.pseudonyms.within(study.name),
+            "codebook_version": study.codebook_version,
+            "options": asdict(options) | {"allow": sorted(options.allow)},
+            "overrides": draft.overrides(),
+            "counts": draft.counts(),
+        }
+        with replacing_folder(folder, replace) as new:
+            write_tables([new / name for name in columns.GOLD_FILES], columns.GOLD, rows.gold(draft))
+            write_split_tables(
+                new / "gold.parquet", {s: new / columns.split_file(s) for s in draft.split_sizes()}
             )
-            write_manifest(draft, {})
-    return selection
-
-
-def _rows(study: Study, db: Connection, selection: Selection) -> Iterator[Row]:
-    for chunk in chunks(selection.gold):
-        fetched = items.fetch(db, {gold.item for gold in chunk})
-        for gold in chunk:
-            known = gold._asdict() | item_columns(fetched[gold.item])
-            yield dict.fromkeys(columns.GOLD) | known | {"codebook_version": study.codebook_version}
-
-
-def item_columns(item: Item) -> Row:
-    text, second_text = (*map(_spelled, item.texts), None, None)[:2]
-    system, second_system = (*item.systems, None, None)[:2]
-    return {
-        "item": item.id,
-        "prompt": _spelled(item.prompt) or None,
-        "text": text,
-        "second_text": second_text,
-        "system": system,
-        "second_system": second_system,
-        "group": item.group,
-    }
-
-
-def _spelled(text: Text) -> str:
-    """A conversation is a JSON list of messages, so that the column has one type."""
-    return (
-        text if isinstance(text, str) else json.dumps([turn._asdict() for turn in text], ensure_ascii=False)
-    )
+            write_tables([new / columns.LABELS_FILE], columns.LABELS, rows.labels())
+            write_tables([new / columns.LEFT_OUT_FILE], columns.LEFT_OUT, rows.left_out(draft))
+            codebook = studies.documents(db, CODEBOOK, limit=1)[0].text
+            (new / columns.CODEBOOK).write_bytes(codebook.encode())
+            write_manifest(new, about)
+    return draft

@@ -1,0 +1,112 @@
+"""A release before it is written: its rows, its splits and the checks that it fails."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from adjudica.codebooks.display import counted
+from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.exports.columns import WHY_IN_WORDS, Why
+from adjudica.stores import items
+from adjudica.stores.sql import Connection
+from adjudica.study.core import Study
+from adjudica.study.release import checks
+from adjudica.study.release.checks import Failure, RefusedError
+from adjudica.study.release.options import Check, Options
+from adjudica.study.release.selection import Selection, frozen, select
+from adjudica.study.release.splits import Division, divide
+
+_WAYS_IN: dict[str, str] = {
+    Why.DISPUTED: "Rule with `adjudica moderate --as NAME`.",
+    Why.OUTDATED: "See `adjudica codebook diff`, or count the labels as they are with --allow outdated.",
+    Why.WAITING: "Finish the round, or end it with `adjudica round close NAME`.",
+    Why.FEW_RATERS: "Lower --min-raters.",
+    Why.BLOCK: "Leave out --no-blocks.",
+}
+
+
+@dataclass(frozen=True)
+class Draft:
+    selection: Selection
+    splits: dict[int, str]
+    failures: list[Failure]
+    """Those that stop the release."""
+    overridden: list[Failure]
+    unlabelled: int
+    """Items that nobody has answered."""
+
+    def counts(self) -> dict[str, object]:
+        return {
+            "rows": len(self.selection.gold),
+            "items": len({row.item for row in self.selection.gold}),
+            "basis": self.selection.bases(),
+            "left_out": self.selection.reasons(),
+            "unlabelled": self.unlabelled,
+            "splits": self.split_sizes(),
+        }
+
+    def overrides(self) -> dict[str, str]:
+        """What each overridden check found."""
+        return {
+            check: " ".join(failure.problem for failure in self.overridden if failure.check is check)
+            for check in dict.fromkeys(failure.check for failure in self.overridden)
+        }
+
+    def split_sizes(self) -> dict[str, int]:
+        sizes = Counter(self.splits[row.item] for row in self.selection.gold if self.splits)
+        return dict(sorted(sizes.items(), key=lambda size: (-size[1], size[0])))
+
+    def lines(self) -> list[str]:
+        left_out = {WHY_IN_WORDS[why]: count for why, count in self.selection.reasons().items()}
+        parts = {"Basis": self.selection.bases(), "Splits": self.split_sizes(), "Left out": left_out}
+        lines = [
+            f"{name}: {', '.join(f'{count:,} {what}' for what, count in counts.items())}."
+            for name, counts in parts.items()
+            if counts
+        ]
+        return lines + [f"Not labelled: {counted(self.unlabelled, 'item')}."] * bool(self.unlabelled)
+
+    def refusal(self) -> AdjudicaError | None:
+        if self.failures:
+            return RefusedError(self.failures)
+        if self.selection.gold:
+            return None
+        if reasons := self.selection.reasons():
+            ways = " ".join(_WAYS_IN[why] for why in reasons if why in _WAYS_IN)
+            return AdjudicaError(" ".join(["There is no gold to export.", *self.lines()]), ways)
+        if self.unlabelled:
+            return AdjudicaError(
+                "There is no gold to export: no person has labelled anything yet.",
+                "Label with `adjudica label --as NAME`, or read some in with `adjudica import labels FILE`.",
+            )
+        return AdjudicaError(
+            "There is no gold to export: the study has no items.",
+            "Add some with `adjudica import items FILE`.",
+        )
+
+
+def preview(study: Study, options: Options) -> Draft:
+    with frozen(study) as (still, db):
+        return prepare(still, db, options)
+
+
+def prepare(study: Study, db: Connection, options: Options) -> Draft:
+    if options.seed is not None and "=" not in options.split:
+        raise UsageError("--seed decides how items are split.", "Add --split train=80,test=20.")
+    selection = select(study, db, options)
+    pks = sorted({row.item for row in selection.gold})
+    seed = study.seed if options.seed is None else options.seed
+    division = divide(study, db, pks, options.split, seed) if options.split and pks else Division()
+    failed = [
+        *checks.unsettled(selection),
+        *checks.conflicting_twins(study, db, selection),
+        *checks.leaks(division),
+    ]
+    allowed = options.allow | ({Check.DISPUTES, Check.OUTDATED} if options.partial else set())
+    answered = {*pks, *(row.item for row in selection.left_out)}
+    return Draft(
+        selection,
+        division.splits,
+        [failure for failure in failed if failure.check not in allowed],
+        [failure for failure in failed if failure.check in allowed],
+        items.count(db) - len(answered),
+    )

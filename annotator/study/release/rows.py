@@ -1,0 +1,82 @@
+"""The rows of a release's tables."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+
+from adjudica.codebooks.items import Item, Text
+from adjudica.exports.columns import GOLD
+from adjudica.exports.tables import Row
+from adjudica.exports.votes import vote_columns
+from adjudica.stores import items, raters
+from adjudica.stores.sql import Connection, chunks
+from adjudica.study.core import Study
+from adjudica.study.evidence import evidence
+from adjudica.study.release.draft import Draft
+from adjudica.study.release.options import Check, Options
+from adjudica.study.release.pseudonyms import Pseudonyms
+
+_BLANK = dict.fromkeys(GOLD)
+
+
+class Rows:
+    def __init__(self, study: Study, db: Connection, options: Options) -> None:
+        self._study, self._db, self._options = study, db, options
+        self.pseudonyms = Pseudonyms(raters.names(db).values() if options.pseudonymise else (), study.id)
+
+    def gold(self, draft: Draft) -> Iterator[Row]:
+        study, keep_stale = self._study, Check.OUTDATED in self._options.allow
+        kinds = {question.id: question.kind for question in study.codebook.questions}
+        for chunk in chunks(draft.selection.gold):
+            fetched = items.fetch(self._db, {gold.item for gold in chunk})
+            behind: dict[tuple[str, str], list[Row]] = defaultdict(list)
+            for row in self.labels(list(fetched)):
+                behind[row["item"], row["question"]].append(row)
+            for pk, own in groupby(chunk, attrgetter("item")):
+                about = item_columns(fetched[pk], texts=not self._options.no_texts)
+                about |= {"codebook_version": study.codebook_version, "split": draft.splits.get(pk)}
+                for gold in own:
+                    votes = vote_columns(
+                        kinds[gold.question], behind[about["item"], gold.question], keep_stale
+                    )
+                    yield {**_BLANK, **gold._asdict(), **about, **votes, "reason": self._note(gold.reason)}
+
+    def labels(self, only: Sequence[int] | None = None) -> Iterator[Row]:
+        for row in evidence(self._study, self._db, only):
+            if row["kind"] != "judge":
+                row["rater"] = self.pseudonyms.of(row["rater"])
+                row["round"] = row["round"] and self.pseudonyms.within(row["round"])
+            row["note"] = self._note(row["note"])
+            yield row
+
+    def left_out(self, draft: Draft) -> Iterator[Row]:
+        for chunk in chunks(draft.selection.left_out):
+            ids = items.ids_of(self._db, {left.item for left in chunk})
+            yield from (left._asdict() | {"item": ids[left.item]} for left in chunk)
+
+    def _note(self, note: str) -> str:
+        """Notes and reasons often quote the item, so they go when the texts do."""
+        return "" if self._options.no_texts else self.pseudonyms.within(note)
+
+
+def item_columns(item: Item, texts: bool = True) -> Row:
+    text, second_text = (*map(_spelled, item.texts if texts else ()), None, None)[:2]
+    system, second_system = (*item.systems, None, None)[:2]
+    return {
+        "item": item.id,
+        "prompt": _spelled(item.prompt) if texts and item.prompt else None,
+        "text": text,
+        "second_text": second_text,
+        "system": system,
+        "second_system": second_system,
+        "group": item.group,
+    }
+
+
+def _spelled(text: Text) -> str:
+    """A conversation is a JSON list of messages, so that the column has one type."""
+    if isinstance(text, str):
+        return text
+    return json.dumps([turn._asdict() for turn in text], ensure_ascii=False)

@@ -1,0 +1,197 @@
+"""Choosing what a release holds, seeing its checks, and writing it, the labels or the report."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import OptionList, Static
+
+from adjudica.codebooks.display import counted
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.study.release.draft import Draft, preview
+from adjudica.study.release.options import Check, Options
+from adjudica.tui.dialogs import Confirm, Prompt
+from adjudica.tui.screen import StudyScreen
+from adjudica.tui.text import literal
+
+_SETTINGS = {
+    "partial": "Leave out disputes",
+    "majority": "Accept majorities",
+    "no_blocks": "No gold from judges",
+    "pseudonymise": "Pseudonymise raters",
+    "no_texts": "No texts or notes",
+    "min_raters": "Fewest raters",
+    "split": "Split",
+}
+_WAYS_OUT = {
+    Check.DISPUTES: "Rule on them under Moderate, or choose an option on the left.",
+    Check.OUTDATED: "See the Codebook screen, then label them again.",
+    Check.AGREEMENT: "The Agreement screen shows where raters differ.",
+    Check.DUPLICATES: "Open one of each under Find, and rule on it.",
+    Check.LEAKAGE: "Split by shares, which keeps them together.",
+    Check.EXAMPLES: "Split by shares, which keeps them out of it.",
+}
+
+
+class ExportScreen(StudyScreen):
+    TITLE = "Export"
+    HELP = """A release is a folder with the gold set as JSONL, CSV and Parquet, the codebook, the labels and
+    verdicts behind it, a dataset card and a manifest. Anyone can check it with `adjudica verify DIR`.
+
+    Enter changes an option, and the right side shows what the release would then hold. If a check fails you
+    can mend the cause, or export all the same: the card then says so.
+
+    The labels file has every current label, verdict and ruling, and can be imported into another study."""
+    DEFAULT_CSS = """
+    ExportScreen #options { width: 32; height: 100%; text-wrap: nowrap; text-overflow: ellipsis; }
+    ExportScreen #holds { width: 1fr; height: 100%; }
+    ExportScreen #outcome { height: auto; max-height: 9; display: none; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,space", "change", "change option", key_display="⏎", priority=True),
+        Binding("g", "gold", "gold set"),
+        Binding("l", "labels", "labels"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._options = Options()
+        self._busy = False
+
+    def body(self) -> ComposeResult:
+        with Horizontal():
+            yield OptionList(*map(self._option, _SETTINGS), id="options", classes="panel")
+            with VerticalScroll(id="holds", classes="panel"):
+                yield Static(id="preview")
+        yield Static(id="outcome", classes="panel")
+
+    def on_mount(self) -> None:
+        self.query_one("#options").border_title = "Options"
+        self.query_one("#holds").border_title = "The release"
+        self._set()
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_change()
+
+    def action_change(self) -> None:
+        name = list(_SETTINGS)[self.query_one(OptionList).highlighted or 0]
+        if name == "split":
+            hint = "Shares such as train=80,test=20, or a column of the items. Empty for no split."
+            self.app.ask(
+                Prompt("Split", self._options.split, hint), lambda text: self._set(split=text.strip())
+            )
+        elif name == "min_raters":
+            hint = "What fewer raters labelled is left out, unless it was ruled on."
+            self.app.ask(Prompt("Fewest raters", str(self._options.min_raters), hint), self._set_min_raters)
+        else:
+            self._set(**{name: not getattr(self._options, name)})
+
+    def action_gold(self) -> None:
+        options = self._options
+
+        def checked(draft: Draft) -> None:
+            if draft.failures and draft.selection.gold:
+                failed = {failure.check for failure in draft.failures}
+                problems = "\n".join(f"✗ {failure.check}: {failure.problem}" for failure in draft.failures)
+                effect = "Disputes are left out, and the" if Check.DISPUTES in failed else "The"
+                question = f"{problems}\n\nExport all the same? {effect} dataset card will say so."
+                allowed = replace(options, allow=frozenset(failed))
+                self._confirm(question, lambda: self._write_gold(allowed))
+            elif (refusal := draft.refusal()) is not None:
+                raise refusal
+            else:
+                self._write_gold(options)
+
+        self.compute(lambda: preview(self.study, options), checked, group="check")
+
+    def action_labels(self) -> None:
+        def write(path: Path) -> str:
+            from adjudica.study.evidence import export_labels
+
+            return f"Wrote {export_labels(self.study, path)} to {path}."
+
+        self._ask_path("Write the labels to", "labels.csv", "Ending in .csv, .jsonl or .parquet.", write)
+
+    def action_leave(self) -> None:
+        if self._busy:
+            self.app.tell("Still writing; one moment.")
+        else:
+            super().action_leave()
+
+    def _write_gold(self, options: Options) -> None:
+        def write(path: Path) -> str:
+            from adjudica.study.release.writing import export_gold
+
+            written = export_gold(self.study, path, options, replace=True)
+            return f"Wrote {counted(len(written.selection.gold), 'gold row')} to {path}."
+
+        self._ask_path("Write the gold set to", "gold", "A new folder.", write)
+
+    def _confirm(self, question: str, then: Callable[[], None]) -> None:
+        self.app.ask(Confirm(question), lambda yes: then() if yes else None)
+
+    def _ask_path(self, title: str, name: str, hint: str, write: Callable[[Path], str]) -> None:
+        def typed(text: str) -> None:
+            path = (self.study.folder / Path(text.strip() or name).expanduser()).resolve()
+            if path.is_file() or (path.is_dir() and any(path.iterdir())):
+                self._confirm(f"{path} exists. Replace it?", lambda: self._run(write, path))
+            else:
+                self._run(write, path)
+
+        self.app.ask(Prompt(title, name, f"{hint} A name alone goes in the study's folder."), typed)
+
+    def _run(self, work: Callable[[Path], str], path: Path) -> None:
+        def ended(title: str, text: str, busy: bool = False) -> None:
+            self._busy = busy
+            outcome = self.query_one("#outcome", Static)
+            outcome.display, outcome.border_title = True, title
+            outcome.update(literal(text))
+
+        if self._busy:
+            raise AdjudicaError("Still writing; one moment.")
+        ended("Working…", str(path), busy=True)
+        self.compute(
+            lambda: work(path), lambda text: ended("Done", text), lambda e: ended("Failed", str(e)), "write"
+        )
+
+    def _set_min_raters(self, text: str) -> None:
+        if not text.strip().isdecimal() or len(text) > 9 or int(text) < 1:
+            raise AdjudicaError(f"{text!r} is not a number of raters.", "Type a whole number, such as 2.")
+        self._set(min_raters=int(text))
+
+    def _set(self, **changes: Any) -> None:
+        self._options = options = replace(self._options, **changes)
+        for index, name in enumerate(_SETTINGS):
+            self.query_one(OptionList).replace_option_prompt_at_index(index, self._option(name))
+        show = self.query_one("#preview", Static).update
+        show("Checking…")
+        self.compute(
+            lambda: preview(self.study, options),
+            lambda draft: show(_described(draft)),
+            lambda error: show(literal(str(error), "$text-error")),
+        )
+
+    def _option(self, name: str) -> Content:
+        value = getattr(self._options, name)
+        if isinstance(value, bool):
+            return literal(f"[{'x' if value else ' '}] {_SETTINGS[name]}")
+        return literal(f"{_SETTINGS[name]}: ") + literal(str(value or "none"), "bold")
+
+
+def _described(draft: Draft) -> Content:
+    if not draft.failures and (refusal := draft.refusal()) is not None:
+        return literal(str(refusal))
+    lines = [literal(counted(len(draft.selection.gold), "gold row"), "bold"), *map(literal, draft.lines())]
+    for failure in draft.failures:
+        lines += [
+            literal(f"\n✗ {failure.check}: ", "bold $text-error") + literal(failure.problem),
+            literal(_WAYS_OUT[failure.check], "$text-muted"),
+        ]
+    if not draft.failures:
+        lines.append(literal("\n✓ Ready.", "bold $text-success") + literal(" Press g to write it."))
+    return Content("\n").join(lines)

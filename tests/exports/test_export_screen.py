@@ -1,0 +1,54 @@
+import json
+
+import pytest
+
+from adjudica.tui.export import ExportScreen
+from adjudica.tui.home import HomeScreen
+from support.screens import opened, press, shown
+from support.studies import add_labels
+
+
+@pytest.fixture
+def study(new_study):
+    study = new_study(items=3)
+    for rater, second in (("ann", "yes"), ("bob", "no"), ("cat", "no")):
+        add_labels(study, rater, {"i1": "yes", "i2": second})
+    return study
+
+
+def gold(study):
+    lines = (study.folder / "gold" / "gold.jsonl").read_text().splitlines()
+    return [(row["item"], row["basis"]) for row in map(json.loads, lines)]
+
+
+async def test_a_failed_check_is_shown_and_overridden_only_on_request(study):
+    async with opened(study, HomeScreen) as pilot:
+        await press(pilot, "e")
+        assert "1 dispute is open" in shown(pilot)
+        await press(pilot, "g", "n")
+        assert not (study.folder / "gold").exists()
+        await press(pilot, "g", "y", "enter")
+        assert "Wrote 1 gold row" in shown(pilot)
+    assert gold(study) == [("i1", "unanimous")]
+    assert "disputes" in json.loads((study.folder / "gold" / "manifest.json").read_text())["overrides"]
+
+
+async def test_options_change_the_release_and_replacing_it_is_asked(study):
+    async with opened(study, ExportScreen) as pilot:
+        await press(pilot, "enter", "g", "enter", "down", "space")
+        assert "2 gold rows" in shown(pilot)
+        await press(pilot, "g", "enter", "n")
+        assert len(gold(study)) == 1
+        await press(pilot, "g", "enter", "y")
+    assert gold(study) == [("i1", "unanimous"), ("i2", "majority")]
+
+
+async def test_labels_are_written(study):
+    async with opened(study, ExportScreen) as pilot:
+        await press(pilot, "l", "enter")
+    assert len((study.folder / "labels.csv").read_text().splitlines()) == 7
+
+
+async def test_an_empty_study_says_why(new_study):
+    async with opened(new_study(items=1), ExportScreen) as pilot:
+        assert "There is no gold to export" in shown(pilot)
