@@ -31,5 +31,5 @@ PLACES: list[Place] = [
     Place("i", "Import", "items or labels from a file", "importing.screen.ImportScreen"),
     Place("l", "Label", "your next item", "label.LabelScreen", personal=True),
     Place("m", "Moderate", "rule on what is disputed", "moderate.ModerateScreen", personal=True),
-    Place("e", "Export", "Gold set, labels and report", "export.ExportScreen"),
+    Place("e", "Export", "gold set, labels and report", "export.ExportScreen"),
 ]
