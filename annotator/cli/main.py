@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli import exports, imports, judges, labelling, options, rounds, sources, studies
+from adjudica.cli import exports, imports, judges, labelling, measures, options, rounds, sources, studies
 from adjudica.cli.output import fail
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 
@@ -25,9 +25,11 @@ app.command("status")(studies.status)
 app.add_typer(imports.app, name="import")
 app.add_typer(rounds.app, name="round")
 app.command("label")(labelling.label)
+app.command("agreement")(measures.agreement)
 app.command("queue")(labelling.queue)
 app.command("moderate")(labelling.moderate)
 app.add_typer(judges.app, name="judge")
+app.command("rank")(measures.rank)
 app.add_typer(sources.app, name="source")
 app.add_typer(exports.app, name="export")
 

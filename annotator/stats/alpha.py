@@ -1,7 +1,6 @@
 """Krippendorff's alpha. No step holds items × levels, so long scales and continuous scores stay cheap."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,12 +8,10 @@ from adjudica.stats.arrays import Floats, Ints, coarse, midranks, ratio, sum_by
 from adjudica.stats.cohen import ONE_LABEL
 from adjudica.stats.estimate import Estimate
 from adjudica.stats.ratings import NOTHING_PAIRED, Ratings
-from adjudica.stats.resampling import INDEPENDENT, Design, Sample
+from adjudica.stats.resampling import INDEPENDENT, SHORT_SCALE, Design, Sample
 
 Distance = Callable[[Ints, Ints], Floats]
 
-_MOST_BANDS = 32
-_SMALL_SCALE = 256
 _MOST_LEVELS = 20_000
 
 
@@ -61,9 +58,8 @@ def ordinal_alpha(ratings: Ratings, design: Design = INDEPENDENT) -> Estimate:
     if reason := _why_undefined(ratings):
         return Estimate.undefined(reason)
     rows, sample = ratings.resampled(design, ordered=True)
-    observed = replace(sample, weights=sample.weights[:1])
-    exact = _interval(rows, observed, midranks(observed.totals(None, rows.code, rows.levels, rows.item)[0]))
-    band, bands = coarse(rows.code, rows.levels, _MOST_BANDS)
+    exact = _interval(rows, sample.observed(), midranks(sample.counts(rows.code, rows.levels, rows.item)))
+    band, bands = coarse(rows.code, rows.levels, SHORT_SCALE)
     counts = sample.totals(None, band, bands, rows.item)
     coincidences = _coincidences(rows, sample, band, bands)
     rank, n = midranks(counts), counts.sum(axis=1)
@@ -74,14 +70,13 @@ def ordinal_alpha(ratings: Ratings, design: Design = INDEPENDENT) -> Estimate:
 
 
 def _coincidences(rows: Ratings, sample: Sample, band: Ints, bands: int) -> Floats:
-    units = sample.weights.shape[1]
-    table = np.zeros(units * bands**2)
+    table = np.zeros(sample.units * bands**2)
     for one, other in rows.entry_pairs():
         item = rows.item[one]
         np.add.at(
             table, (sample.unit[item] * bands + band[one]) * bands + band[other], 2 / (rows.sizes[item] - 1)
         )
-    return (sample.weights @ table.reshape(units, -1)).reshape(-1, bands, bands)
+    return sample.weigh(table.reshape(sample.units, -1)).reshape(-1, bands, bands)
 
 
 def _why_undefined(ratings: Ratings) -> str:
@@ -113,12 +108,12 @@ def _by_distance(ratings: Ratings, design: Design, distance: Distance, ordered: 
 def _between(rows: Ratings, sample: Sample, distance: Distance) -> Floats:
     """The distance summed over all pairs of labels. On a long scale, draws take it to first order."""
     codes = np.arange(rows.levels)
-    if rows.levels <= _SMALL_SCALE:
+    if rows.levels <= SHORT_SCALE:
         counts = sample.totals(None, rows.code, rows.levels, rows.item)
         between: Floats = ((counts @ distance(codes[:, None], codes)) * counts).sum(axis=1)
         return between
-    seen = sum_by(rows.code, sample.weights[0][sample.unit[rows.item]], rows.levels)
-    blocks = np.array_split(codes, rows.levels // 64)
+    seen = sample.counts(rows.code, rows.levels, rows.item)
+    blocks = np.array_split(codes, rows.levels // 32)
     pull = np.concatenate([distance(block[:, None], codes) @ seen for block in blocks])
     growth = sample.total(rows.sizes) / seen.sum()
     return np.asarray(2 * growth * sample.total(pull[rows.code], rows.item) - growth**2 * (pull @ seen))

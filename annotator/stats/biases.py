@@ -1,8 +1,10 @@
 """Ways in which a judge, or a rater, leans. Each is measured against the raters' mean on the same items."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from adjudica.stats.arrays import Floats, Mask, hashed, ranks, ratio
+from adjudica.stats.arrays import Floats, Ints, Mask, hashed, ranks, ratio, sum_by
 from adjudica.stats.cohen import NOTHING_PAIRED
 from adjudica.stats.estimate import Estimate
 from adjudica.stats.means import mean
@@ -14,13 +16,23 @@ def leniency(scores: Floats, labels: Floats, step: float, design: Design) -> Est
     return mean(scores - labels, design, NOTHING_PAIRED, imagined=(-step, step))
 
 
-def position_bias(scores: Floats, labels: Floats, swapped: Mask, design: Design) -> Estimate:
+class Replies(NamedTuple):
+    """A judge's single answers on pairs, several to an item where it saw both orders."""
+
+    item: Ints
+    score: Floats
+    swapped: Mask
+    """Whether the second side was shown first."""
+
+
+def position_bias(replies: Replies, labels: Floats, design: Design) -> Estimate:
     """The share of wins that the side shown first gets from the judge, less the share from the raters.
 
-    Scores run from 0 (the first side as imported) to 2; `swapped` marks the pairs shown the other way round.
+    Scores and labels run from 0 (the first side as imported is better) to 2.
     """
-    toward_first = (labels - scores) / 2 * np.where(swapped, -1, 1)
-    return mean(toward_first, design, NOTHING_PAIRED, bounds=(-1, 1), imagined=(-0.5, 0.5))
+    toward_first = (labels[replies.item] - replies.score) / 2 * np.where(replies.swapped, -1, 1)
+    by_item = ratio(sum_by(replies.item, toward_first, len(labels)), sum_by(replies.item, None, len(labels)))
+    return mean(by_item, design, NOTHING_PAIRED, bounds=(-1, 1), imagined=(-0.5, 0.5))
 
 
 def length_bias(scores: Floats, labels: Floats, lengths: Floats, design: Design) -> Estimate:

@@ -10,7 +10,7 @@ from adjudica.stats.cohen import NOTHING_PAIRED
 from adjudica.stats.draws import Draws
 from adjudica.stats.estimate import Estimate
 from adjudica.stats.means import share
-from adjudica.stats.resampling import INDEPENDENT, PRIOR_ITEMS, Design
+from adjudica.stats.resampling import INDEPENDENT, Design
 
 _NEVER_GIVEN = "the label was never given"
 _NEVER_RIGHT = "the label is never the right one"
@@ -70,14 +70,15 @@ def mean_scores(
     tables = []
     for index, has_label in enumerate(labels):
         cells = np.append(2 * has_label[right] + has_label[given], np.arange(4))
-        smoothed = sample.smoothed(4, PRIOR_ITEMS / len(labels) ** 0.5, stream=index)
+        smoothed = sample.smoothed(4, stream=index)
         tables.append(smoothed.totals(None, cells, 4))
     _, false_alarms, misses, hits = np.stack(tables).T
 
     def averaged(scores: Floats, reason: str) -> Draws:
-        return sample.draws(
-            defined_mean(np.where(np.isnan(scores[0]), np.nan, scores), axis=1), reason, low=0
-        )
+        values = defined_mean(np.where(np.isnan(scores[0]), np.nan, scores), axis=1)
+        # Smoothing pulls every label the same way, and unlike their noise that does not average out.
+        values[1:] += (values[0] - values[1:].mean()) * (1 - 1 / len(labels))
+        return sample.draws(values, reason, low=0)
 
     return MeanScores(
         averaged(ratio(hits, hits + false_alarms), _NEVER_GIVEN),

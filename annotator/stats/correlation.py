@@ -10,15 +10,16 @@ from adjudica.stats.cohen import NOTHING_PAIRED
 from adjudica.stats.draws import Draws
 from adjudica.stats.estimate import Estimate
 from adjudica.stats.means import mean
-from adjudica.stats.resampling import INDEPENDENT, PRIOR_ITEMS, Design
+from adjudica.stats.resampling import INDEPENDENT, PRIOR_ITEMS, SHORT_SCALE, Design
 
 CONSTANT = "one side gave every item the same score"
-_MOST_BANDS = 32
 
 
 class ByGroup(NamedTuple):
-    estimate: Estimate
-    """Its n counts the groups that have a correlation."""
+    """Each n counts the groups that have a correlation."""
+
+    spearman: Estimate
+    kendall: Estimate
     undefined: int
 
 
@@ -32,19 +33,20 @@ def kendall(first: Floats, second: Floats, design: Design = INDEPENDENT) -> Draw
     return _correlation(first, second, design, _exact_kendall, _table_kendall)
 
 
-def spearman_by_group(first: Floats, second: Floats, groups: Ints) -> ByGroup:
-    """The mean of the correlations within groups. Groups of one item are no groups."""
+def by_group(first: Floats, second: Floats, groups: Ints) -> ByGroup:
+    """The means of the correlations within groups. Groups of one item are no groups."""
     keep = ~np.isnan(first) & ~np.isnan(second)
     group, count = numbered(groups[keep])
     sizes = sum_by(group, None, count)
-    middles = midranks(sizes)[group]
-    left, right = (ranks(group * len(group) + numbered(side[keep])[0]) - middles for side in (first, second))
-    products = [
-        sum_by(group, one * other, count) for one, other in ((left, right), (left, left), (right, right))
-    ]
-    within = ratio(products[0], np.sqrt(products[1] * products[2]))[sizes > 1]
-    reason = "in no group do both sides vary"
-    return ByGroup(mean(within, reason=reason, bounds=(-1, 1), imagined=(-1, 1)), int(np.isnan(within).sum()))
+    left, right = (numbered(group * len(group) + numbered(side[keep])[0])[0] for side in (first, second))
+    one, other = (ranks(side) - midranks(sizes)[group] for side in (left, right))
+    products = [sum_by(group, product, count) for product in (one * other, one**2, other**2)]
+    rhos = ratio(products[0], np.sqrt(products[1] * products[2]))[sizes > 1]
+    spearman, kendall = (
+        mean(within, reason="in no group do both sides vary", bounds=(-1, 1), imagined=(-1, 1))
+        for within in (rhos, _taus(left, right, group, count)[sizes > 1])
+    )
+    return ByGroup(spearman, kendall, int(np.isnan(rhos).sum()))
 
 
 def pearson(first: Floats, second: Floats) -> Floats:
@@ -67,7 +69,7 @@ def _correlation(
     (left, lefts), (right, rights) = numbered(first[keep]), numbered(second[keep])
     if min(lefts, rights) < 2:
         return Draws.undefined(CONSTANT)
-    (row, rows), (column, columns) = coarse(left, lefts, _MOST_BANDS), coarse(right, rights, _MOST_BANDS)
+    (row, rows), (column, columns) = coarse(left, lefts, SHORT_SCALE), coarse(right, rights, SHORT_SCALE)
     cell = np.zeros(len(keep), np.intp)
     cell[keep] = row * columns + column
     sample = design.sample(keep, cell[keep])
@@ -110,19 +112,29 @@ def _untied(counts: Floats) -> Floats:
 
 
 def _exact_kendall(left: Ints, right: Ints) -> float:
-    cell, _ = numbered(left * (int(right.max()) + 1) + right)
-    lefts, rights, cells = (float(_untied(sum_by(side, None, 0))) for side in (left, right, cell))
-    discordant = _inversions(right[np.argsort(cell)])
-    return float((lefts + rights - cells - 2 * discordant) / np.sqrt(lefts * rights))
+    return float(_taus(left, right, np.zeros(len(left), np.intp), 1)[0])
 
 
-def _inversions(values: Ints) -> int:
-    """Pairs that stand in falling order, each counted at the highest bit in which the two differ."""
-    count = 0
-    for bit in reversed(range(int(values.max()).bit_length())):
+def _taus(left: Ints, right: Ints, group: Ints, groups: int) -> Floats:
+    """Tau-b in each group, of levels that are numbered so that they rise from one group to the next."""
+    cell, _ = numbered(left * (int(right.max(initial=0)) + 1) + right)
+    sizes = sum_by(group, None, groups)[group]
+    lefts, rights, cells = (
+        sum_by(group, sizes - np.bincount(side)[side], groups) / 2 for side in (left, right, cell)
+    )
+    order = np.argsort(cell)
+    discordant = sum_by(group[order], _larger_before(right[order]), groups)
+    return ratio(lefts + rights - cells - 2 * discordant, np.sqrt(lefts * rights))
+
+
+def _larger_before(values: Ints) -> Ints:
+    """For each value, how many earlier ones are larger: counted at the highest bit in which they differ."""
+    counts, place = np.zeros(len(values), np.int64), np.arange(len(values))
+    for bit in reversed(range(int(values.max(initial=0)).bit_length())):
         ones, prefix = (values >> bit) & 1, values >> (bit + 1)
         before = np.cumsum(ones) - ones
         opens = np.append(True, prefix[1:] != prefix[:-1])
-        count += int((before - np.maximum.accumulate(before * opens))[ones == 0].sum())
-        values = values[np.argsort(values >> bit, kind="stable")]
-    return count
+        counts[place] += (before - np.maximum.accumulate(before * opens)) * (1 - ones)
+        order = np.argsort(values >> bit, kind="stable")
+        values, place = values[order], place[order]
+    return counts

@@ -11,8 +11,8 @@ from adjudica.stats.arrays import Floats
 from adjudica.stats.estimate import Estimate
 
 Z = NormalDist().inv_cdf(0.975)
-FEW_ITEMS = 20
-FEW_GROUPS = 10
+FEW_ITEMS = 10
+FEW_GROUPS = 6
 
 
 @dataclass(frozen=True)

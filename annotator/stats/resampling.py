@@ -19,6 +19,8 @@ MOST_UNITS = 512
 """More patterns or groups than this are dealt at random into this many bundles, which are resampled."""
 PRIOR_ITEMS = 2.0
 """Half an item in each cell of a two-by-two table."""
+SHORT_SCALE = 32
+"""Up to so many levels are followed one by one in every draw; more are banded or taken to first order."""
 _SEED = 2011
 
 
@@ -32,15 +34,39 @@ class Sample:
     """How often each unit counts: as observed, then in each draw."""
     items: int
     groups: int | None = None
+    imagined: Floats | None = None
+    """The weights of the rows that `smoothed` adds."""
+
+    @property
+    def units(self) -> int:
+        return int(self.weights.shape[1] + (0 if self.imagined is None else self.imagined.shape[1]))
 
     def totals(
         self, values: Any = None, cell: Ints | None = None, cells: int = 1, row: Ints | None = None
     ) -> Floats:
         """Sums of values (by default, ones) per cell. Entry i is of row i unless `row` says otherwise."""
         unit = self.unit if row is None else self.unit[row]
-        units = self.weights.shape[1]
-        table = sum_by(unit if cell is None else unit * cells + cell, values, units * cells)
-        return self.weights @ table.reshape(units, cells)
+        table = sum_by(unit if cell is None else unit * cells + cell, values, self.units * cells)
+        return self.weigh(table.reshape(self.units, cells))
+
+    def weigh(self, table: Floats) -> Floats:
+        """The weighted sums of a table that has a row per unit."""
+        real = self.weights.shape[1]
+        sums = self.weights @ table[:real]
+        if self.imagined is not None:
+            sums += self.imagined @ table[real:]
+            sums *= (self.items / (self.items + self.imagined.sum(axis=1)))[:, None]
+        return sums
+
+    def counts(self, cell: Ints, cells: int, row: Ints | None = None) -> Floats:
+        """Row 0 of `totals`, for more cells than a table of units could hold."""
+        weight = np.append(self.weights[0], np.zeros(self.units - self.weights.shape[1]))
+        return sum_by(cell, weight[self.unit if row is None else self.unit[row]], cells)
+
+    def observed(self) -> Self:
+        """Without the draws."""
+        imagined = None if self.imagined is None else self.imagined[:1]
+        return replace(self, weights=self.weights[:1], imagined=imagined)
 
     def total(self, values: Any = None, row: Ints | None = None) -> Floats:
         return self.totals(values, row=row)[:, 0]
@@ -51,12 +77,8 @@ class Sample:
         They keep a sample with no disagreement in it from claiming that there is none to be found.
         Different streams imagine independently.
         """
-        imagined = _imagined(count, mass, stream)
-        weights = np.hstack([self.weights, imagined])
-        weights *= (self.items / (self.items + imagined.sum(axis=1)))[:, None]
-        return replace(
-            self, unit=np.append(self.unit, self.weights.shape[1] + np.arange(count)), weights=weights
-        )
+        unit = np.append(self.unit, self.units + np.arange(count))
+        return replace(self, unit=unit, imagined=_imagined(count, mass, stream))
 
     def draws(self, values: Floats, reason: str = "", low: float = -1.0, high: float = 1.0) -> Draws:
         """`reason` is what to say should the observed value be NaN."""
@@ -103,8 +125,11 @@ class Design:
             unit = _dealt(key_sums(clusters[0], hashed(keys), clusters[1]))[clusters[0]]
             return Sample(items, unit, _multinomial(min(clusters[1], MOST_UNITS)), len(items), groups)
         pattern, patterns = numbered(keys)
-        if patterns > MOST_UNITS:
-            return Sample(items, _dealt(pattern), _multinomial(MOST_UNITS), len(items), groups)
+        # Patterns that hardly repeat save nothing, and the weights of single items are drawn only once.
+        if patterns > min(MOST_UNITS, max(64, len(items) // 8)):
+            return Sample(
+                items, _dealt(pattern), _multinomial(min(len(items), MOST_UNITS)), len(items), groups
+            )
         weights = _dirichlet(sum_by(pattern, None, patterns))
         return Sample(
             items[representatives(pattern, patterns)], np.arange(patterns), weights, len(items), groups

@@ -12,7 +12,7 @@ from adjudica.stats.estimate import Estimate
 from adjudica.stats.resampling import Design, Sample
 
 _LEAST_SYSTEMS = 3
-_MOST_SYSTEMS = 200
+MOST_SYSTEMS = 200
 
 
 class Systems(NamedTuple):
@@ -46,8 +46,8 @@ def system_correlation(first: Floats, second: Floats, systems: Systems, design: 
     """Of the systems' means. The draws resample prompts and hold the systems fixed; n counts the systems."""
     keep = _usable(systems, design, first, second)
     present = np.unique(systems.codes[keep])
-    if not _LEAST_SYSTEMS <= len(present) <= _MOST_SYSTEMS:
-        undefined = Estimate.undefined(f"it takes {_LEAST_SYSTEMS} to {_MOST_SYSTEMS} systems with scores")
+    if not _LEAST_SYSTEMS <= len(present) <= MOST_SYSTEMS:
+        undefined = Estimate.undefined(f"it takes {_LEAST_SYSTEMS} to {MOST_SYSTEMS} systems with scores")
         return SystemCorrelation(undefined, undefined)
     sample, means = _means(systems, design, keep, first, second)
     # A draw that misses a system keeps that system's observed mean.

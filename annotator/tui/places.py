@@ -30,6 +30,8 @@ class Place(NamedTuple):
 PLACES: list[Place] = [
     Place("i", "Import", "items or labels from a file", "importing.screen.ImportScreen"),
     Place("l", "Label", "your next item", "label.LabelScreen", personal=True),
+    Place("a", "Agreement", "how well the raters agree", "agreement.AgreementScreen"),
     Place("m", "Moderate", "rule on what is disputed", "moderate.ModerateScreen", personal=True),
+    Place("r", "Ranking", "how far each judge can be trusted", "ranking.RankingScreen"),
     Place("e", "Export", "gold set, labels and report", "export.ExportScreen"),
 ]

@@ -23,7 +23,7 @@ class Multi(Kind):
             return self.join([label])
         if folded(text) in _NOTHING:
             return self.join([])
-        labels = [self._label(part) for part in _parts(text)]
+        labels = [self._label(part) for part in listed_parts(text)]
         # A blank or a stray separator is a missing answer, not a choice of no labels.
         if not labels or None in labels:
             return None
@@ -52,7 +52,7 @@ class Multi(Kind):
         return self.join(label for label, count in votes.items() if 2 * count > total)
 
 
-def _parts(text: str) -> list[str]:
+def listed_parts(text: str) -> list[str]:
     if text.startswith("[") and text.endswith("]"):
         try:
             return [str(part) for part in json.loads(text)]

@@ -15,7 +15,7 @@ import numpy as np
 from adjudica.stats import alpha, biases
 from adjudica.stats.classification import accuracy, label_scores, mean_scores
 from adjudica.stats.cohen import cohen_kappa
-from adjudica.stats.correlation import kendall, spearman, spearman_by_group
+from adjudica.stats.correlation import by_group, kendall, spearman
 from adjudica.stats.fleiss import fleiss_and_ac1, percent_agreement
 from adjudica.stats.icc import intraclass
 from adjudica.stats.prevalence import corrected_mean
@@ -77,7 +77,7 @@ STATISTICS = {
     "ICC(2,1)": lambda d: intraclass(d.ratings, STEPS, d.design)["2_1"],
     "Spearman": lambda d: spearman(*d.scores, d.design).estimate(),
     "Kendall": lambda d: kendall(*d.scores, d.design).estimate(),
-    "Spearman by group": lambda d: spearman_by_group(*d.scores, d.design.groups).estimate,
+    "Spearman by group": lambda d: by_group(*d.scores, d.design.groups).spearman,
     "accuracy": lambda d: accuracy(*d.two, d.design),
     "precision": lambda d: label_scores(*d.two, YES, d.design).precision,
     "recall": lambda d: label_scores(*d.two, YES, d.design).recall,

@@ -9,7 +9,7 @@ from sklearn import metrics
 from adjudica.stats import alpha
 from adjudica.stats.classification import accuracy, label_scores, mean_scores
 from adjudica.stats.cohen import cohen_kappa, confusion
-from adjudica.stats.correlation import kendall, spearman, spearman_by_group
+from adjudica.stats.correlation import by_group, kendall, spearman
 from adjudica.stats.draws import student
 from adjudica.stats.fleiss import fleiss_and_ac1, percent_agreement
 from adjudica.stats.icc import intraclass
@@ -106,9 +106,11 @@ def test_rank_correlations_equal_scipy(seed):
     groups = np.arange(len(table)) % 12
     parts = [part for group in range(12) if len(part := table[paired & (groups == group)]) > 1]
     within = [stats.spearmanr(*part.T)[0] for part in parts if np.ptp(part, axis=0).all()]
-    ours = spearman_by_group(*scores, groups)
-    assert ours.estimate.value == pytest.approx(np.mean(within))
-    assert (ours.estimate.n, ours.undefined) == (len(within), len(parts) - len(within))
+    ours = by_group(*scores, groups)
+    assert ours.spearman.value == pytest.approx(np.mean(within))
+    taus = [stats.kendalltau(*part.T)[0] for part in parts if np.ptp(part, axis=0).all()]
+    assert ours.kendall.value == pytest.approx(np.mean(taus))
+    assert (ours.spearman.n, ours.undefined) == (len(within), len(parts) - len(within))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -109,8 +109,12 @@ def test_alt_test_with_no_variance_or_too_few_items():
 def test_position_bias_follows_the_side_shown_not_the_side_stored():
     rng = np.random.default_rng(4)
     labels, swapped = rng.choice([0.0, 2.0], 400), rng.random(400) < 0.5
-    always_shown_first = biases.position_bias(np.where(swapped, 2.0, 0.0), labels, swapped, INDEPENDENT)
-    always_stored_first = biases.position_bias(np.zeros(400), labels, swapped, INDEPENDENT)
+    always_shown_first = biases.position_bias(
+        biases.Replies(np.arange(400), np.where(swapped, 2.0, 0.0), swapped), labels, INDEPENDENT
+    )
+    always_stored_first = biases.position_bias(
+        biases.Replies(np.arange(400), np.zeros(400), swapped), labels, INDEPENDENT
+    )
     assert always_shown_first.low < 0.5 < always_shown_first.high
     assert always_stored_first.low < 0 < always_stored_first.high
 

@@ -1,0 +1,187 @@
+"""Agreement among raters, and the ranking of judges."""
+
+import shutil
+import textwrap
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from adjudica.cli import imports
+from adjudica.cli.options import (
+    JsonOption,
+    QuestionOption,
+    StudyOption,
+    WhereOption,
+    conditions,
+    listed,
+    open_study,
+)
+from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.codebooks.errors import UsageError
+
+if TYPE_CHECKING:
+    from adjudica.study.measures.results import Agreement
+    from adjudica.study.measures.sheets import Sheet
+
+_MOST_PAIRS_LISTED = 10
+
+Round = Annotated[str | None, typer.Option("--round", metavar="NAME", help="Only the labels of this round.")]
+Version = Annotated[
+    int | None,
+    typer.Option("--codebook-version", metavar="N", min=1, help="Under this version of the codebook."),
+]
+Width = Annotated[
+    float,
+    typer.Option(metavar="W", min=0.001, max=2, help="Say how many more items an interval this wide takes."),
+]
+
+
+def agreement(
+    file: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[FILE]",
+            help="A ratings file to read instead of a study: a row per label or a column per rater.",
+        ),
+    ] = None,
+    round_name: Round = None,
+    level: Annotated[
+        str | None,
+        typer.Option(
+            "--level", metavar="LEVEL", help="For alpha: nominal, ordinal, interval, ratio or masi."
+        ),
+    ] = None,
+    pairs: Annotated[
+        bool, typer.Option("--pairs", help="Every pair of raters, with its confusion matrix.")
+    ] = False,
+    by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WHAT", help="Break down by rater, label, round, version, question or a column."
+        ),
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every statistic, not only those that fit best.")
+    ] = False,
+    where: WhereOption = None,
+    codebook_version: Version = None,
+    width: Width = 0.1,
+    question: QuestionOption = None,
+    scale: Annotated[
+        str | None, typer.Option(metavar="A,B,C", help="A file's labels, all of them, in order.")
+    ] = None,
+    id: imports.Id = None,
+    rater: imports.Rater = None,
+    label: imports.Label = None,
+    raters: imports.Raters = None,
+    mapping: imports.Map = None,
+    sheet: imports.Sheet = None,
+    encoding: imports.Encoding = None,
+    separator: imports.Separator = None,
+    header_row: imports.HeaderRow = None,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Measure how well the raters agree, in the study or in a bare file."""
+    if file is None:
+        if any((scale, id, rater, label, raters, mapping, sheet, encoding, separator, header_row)):
+            raise UsageError(
+                "--scale and the options that name columns go with a FILE.", "A study has its codebook."
+            )
+        from adjudica.study.measures.agreement import agreement as measure
+        from adjudica.study.measures.scope import Scope
+
+        scope = Scope(question, round_name, conditions(where), codebook_version)
+        with open_study(study) as opened:
+            result = measure(opened, scope, level=level, pairs=pairs, by=by, width=width)
+    else:
+        if round_name or codebook_version:
+            raise UsageError(
+                "A file has no rounds or codebook versions.", "Pick rows with --where COL=VALUE."
+            )
+        from adjudica.study.measures.ratings_file import (
+            FileRequest,
+            LabelColumns,
+            ReadOptions,
+            file_agreement,
+        )
+
+        columns, options = (
+            LabelColumns(id, rater, label, tuple(listed(raters))),
+            ReadOptions(sheet, encoding, separator, header_row),
+        )
+        request = FileRequest(
+            file, columns, options, question, tuple(where or ()), tuple(mapping or ()), tuple(listed(scale))
+        )
+        result, notes = file_agreement(request, level=level, pairs=pairs, by=by, width=width)
+        warn("\n".join(notes))
+    _show_agreement(result, json, pairs, everything)
+
+
+def rank(
+    epsilon: Annotated[
+        float,
+        typer.Option(
+            metavar="E", min=0, max=1, help="The alt-test's allowance: .2 for experts, .1 for a crowd."
+        ),
+    ] = 0.2,
+    everything: Annotated[
+        bool,
+        typer.Option("--all", help="Also the alt-test, biases, systems, calibration and the whole corpus."),
+    ] = False,
+    round_name: Round = None,
+    where: WhereOption = None,
+    codebook_version: Version = None,
+    width: Width = 0.1,
+    question: QuestionOption = None,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Rank the judges by how well they agree with the raters."""
+    from adjudica.study.measures import ranking, ranking_sheets
+    from adjudica.study.measures.results import to_json
+    from adjudica.study.measures.scope import Scope
+
+    scope = Scope(question, round_name, conditions(where), codebook_version)
+    with open_study(study) as opened:
+        result = ranking.rank(opened, scope, epsilon=epsilon, width=width, in_depth=everything or json)
+    if json:
+        print_json(to_json(result))
+    elif everything:
+        _print_sheets(ranking_sheets.sheets(result).values())
+    else:
+        _print_sheets([ranking_sheets.table(result), ranking_sheets.scores(result)])
+        warn("\n--all adds the alt-test, biases, systems and more.")
+
+
+def _show_agreement(result: "Agreement", json: bool, pairs: bool, everything: bool) -> None:
+    from adjudica.study.measures import agreement_sheets as sheets
+    from adjudica.study.measures.results import to_json
+
+    if json:
+        print_json(to_json(result))
+        return
+    if result.by is not None:
+        _print_sheets([sheets.breakdown(result)])
+        return
+    shown, each = [sheets.summary(result, everything=everything)], result.pairs or []
+    if each and (pairs or len(each) <= _MOST_PAIRS_LISTED):
+        shown.append(sheets.pair_list(each))
+    if pairs:
+        shown += [sheets.confusion(pair) for pair in each if pair.confusion and pair.percent.n]
+    _print_sheets(shown)
+    if not (pairs or everything):
+        warn("\nFor more: --all, --pairs, or --by rater, label, round or a column.")
+
+
+def _print_sheets(sheets: Iterable["Sheet"]) -> None:
+    width = min(shutil.get_terminal_size().columns, 100)
+    for number, sheet in enumerate(sheets):
+        say("\n" * bool(number) + sheet.title)
+        print_table(sheet.header, sheet.rows)
+        if sheet.notes:
+            say(
+                "\n"
+                + "\n".join(textwrap.fill(note, width - 1, subsequent_indent="  ") for note in sheet.notes)
+            )

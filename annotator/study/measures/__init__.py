@@ -1,0 +1,1 @@
+"""How well raters agree, and how well judges agree with them."""

@@ -1,0 +1,130 @@
+"""Agreement, laid out."""
+
+from collections.abc import Sequence
+
+from adjudica.codebooks.display import counted
+from adjudica.stats.estimate import Estimate
+from adjudica.study.measures.results import Agreement, Part, RaterPair, RaterProfile
+from adjudica.study.measures.sheets import Sheet, count, name, plots
+from adjudica.study.measures.wording import NAMES
+
+
+def summary(result: Agreement, *, everything: bool = False) -> Sheet:
+    sizes = f"{counted(len(result.raters), 'rater')}, {counted(result.labels, 'label')}"
+    sheet = Sheet(f"{result.question}: {sizes}", ["", "Value [95% interval]", "Items", "0" + "1".rjust(19)])
+    figures = _figures(result)
+    shown = list(figures) if everything else [key for key in result.headline if key in figures]
+    lines = plots([figures[key] for key in shown], 20, (0, 1))
+    if any(figures[key].low < 0 for key in shown):
+        sheet.header[-1] = "1".rjust(20)
+    for key, line in zip(shown, lines, strict=True):
+        title = NAMES[key] + (f", {result.level}".replace("masi", "MASI") if key == "alpha" else "")
+        sheet.add(title, sheet.figure(figures[key], 3), figures[key].n, line)
+    sheet.note(*result.notes)
+    if result.more_items:
+        sheet.note(
+            f"About {result.more_items:,} more such items would narrow alpha's interval to {result.width:g}."
+        )
+    for one in result.apart or ():
+        figure = f"{sheet.figure(one.percent)} agreement, alpha {sheet.figure(one.alpha)}"
+        sheet.note(
+            f"Apart, as not picked at random: {name(one.name)}, {counted(one.percent.n, 'item')}, {figure}."
+        )
+    return sheet
+
+
+def pair_list(pairs: Sequence[RaterPair]) -> Sheet:
+    weighted = any(pair.kappa_linear for pair in pairs)
+    header = ["Raters", "Items", "Percent", "Cohen's kappa", "Linear", "Quadratic"]
+    sheet = Sheet("Pairs of raters", header)
+    for pair in pairs:
+        figures = (None if weighted else pair.percent, pair.kappa, pair.kappa_linear, pair.kappa_quadratic)
+        cells = (sheet.figure(one, 2 if weighted else 3) for one in figures)
+        sheet.add(" / ".join(map(name, pair.raters)), pair.percent.n, *cells)
+    return sheet.without_empty_columns()
+
+
+def paired_raters(pairs: Sequence[RaterPair]) -> list[str]:
+    return sorted({rater for pair in pairs for rater in pair.raters})
+
+
+def matrix(pairs: Sequence[RaterPair]) -> Sheet:
+    raters, weighted = paired_raters(pairs), any(pair.kappa_quadratic for pair in pairs)
+    sheet = Sheet(NAMES["kappa_quadratic" if weighted else "kappa"], ["", *map(name, raters)])
+    kappas = {frozenset(pair.raters): pair.kappa_quadratic or pair.kappa for pair in pairs}
+    for rater in raters:
+        row = (kappas.get(frozenset((rater, other))) for other in raters)
+        sheet.add(name(rater), *(sheet.figure(kappa, bare=len(raters) > 4) for kappa in row))
+    return sheet
+
+
+def described(pair: RaterPair) -> str:
+    sheet = Sheet("")
+    figures = {
+        "percent": pair.percent,
+        "kappa": pair.kappa,
+        "linear": pair.kappa_linear,
+        "quadratic": pair.kappa_quadratic,
+    }
+    listed = ", ".join(f"{key} {sheet.figure(one)}" for key, one in figures.items() if one)
+    return f"{' and '.join(map(name, pair.raters))}, {counted(pair.percent.n, 'item')}: {listed}"
+
+
+def confusion(pair: RaterPair) -> Sheet:
+    first, second = map(name, pair.raters)
+    if pair.confusion is None:
+        return Sheet(f"{first} and {second}", notes=["There are too many different answers for a table."])
+    labels = [*map(name, pair.confusion.labels)]
+    rows: list[list[str | int]] = [
+        [label, *row] for label, row in zip(labels, pair.confusion.counts, strict=True)
+    ]
+    return Sheet(f"{first} (rows) against {second} (columns)", ["", *labels], rows)
+
+
+def parts(by: str, each: Sequence[Part]) -> Sheet:
+    sheet = Sheet(f"By {name(by)}", ["", "Items", "Percent", "Alpha", "AC1"])
+    for one in each:
+        figures = map(sheet.figure, (one.percent, one.alpha, one.ac1))
+        sheet.add(name(one.name) + " †" * (one.random is False), one.percent.n, *figures)
+        if one.random is False:
+            sheet.note("† Not picked at random, and so not part of the headline figures.")
+    return sheet.without_empty_columns()
+
+
+def raters(profiles: Sequence[RaterProfile]) -> Sheet:
+    header = ["Rater", "Labels", "With others", "Bias", "Seconds", "With self", "Repeats"]
+    sheet = Sheet("Each rater", header)
+    sheet.note("With others: the share of the other labels on the same items that match.")
+    for one in profiles:
+        bias = sheet.figure(one.bias)
+        if one.bias_label is not None:
+            bias = f"{bias} {name(one.bias_label)}"
+            sheet.note("Bias: the label most overused, and by what share of the items.")
+        else:
+            sheet.note(
+                "Bias: how far above the others' mean; on a yes or no question, towards the first label."
+            )
+        if one.with_self:
+            sheet.note("With self: the share of hidden repeats that got the same label again.")
+        sheet.add(
+            *(name(one.name), one.labels, sheet.figure(one.with_others), bias, sheet.figure(one.seconds, 0)),
+            *(sheet.figure(one.with_self), count(one.with_self) if one.with_self else ""),
+        )
+    return sheet.without_empty_columns()
+
+
+def breakdown(result: Agreement) -> Sheet:
+    """What `by` asked for."""
+    return (
+        raters(result.by_rater) if result.by_rater is not None else parts(result.by or "", result.parts or ())
+    )
+
+
+def _figures(result: Agreement) -> dict[str, Estimate]:
+    figures = {"percent": result.percent, "alpha": result.alpha, "fleiss": result.fleiss, "ac1": result.ac1}
+    if len(result.raters) == 2 and result.pairs:
+        figures |= {
+            key: getattr(result.pairs[0], key) for key in ("kappa", "kappa_linear", "kappa_quadratic")
+        }
+    figures |= {f"icc_{form}": estimate for form, estimate in (result.icc or {}).items()}
+    return {key: estimate for key, estimate in figures.items() if estimate is not None}

@@ -1,0 +1,175 @@
+"""The labels that a figure may rest on. The rules of evidence on blindness and sampling are applied here."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from adjudica.codebooks.answers import LabelStatus
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.rounds import Purpose
+from adjudica.stats.arrays import Ints, Mask, numbered, representatives
+from adjudica.stats.ratings import Ratings
+from adjudica.stats.resampling import Design
+from adjudica.stores import columns, raters, rounds
+from adjudica.stores.columns import LABEL_STATUSES, NOT_BLIND, Coded, LabelColumns
+from adjudica.stores.sql import Connection
+from adjudica.study.core import Study
+from adjudica.study.measures.levels import Levels
+from adjudica.study.measures.scope import (
+    Scope,
+    is_random,
+    named_column,
+    named_round,
+    version_in_force,
+    versions_of,
+)
+
+_OK, _UNSURE, _SKIPPED = map(LABEL_STATUSES.index, (LabelStatus.OK, LabelStatus.UNSURE, LabelStatus.SKIPPED))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    levels: Levels
+    raters: list[str]
+    """In the order of their names, as `ratings` numbers them."""
+    items: Ints
+    """The pk of each item of `ratings`, rising."""
+    ratings: Ratings
+    design: Design
+    left_out: dict[str, int] = field(default_factory=dict)
+    """How many answers are not among the ratings, by the reason."""
+
+    def of(self, keep: Mask) -> "Evidence":
+        """Some of the items."""
+        ratings = self.ratings.only(np.flatnonzero(keep))
+        return replace(
+            self, items=self.items[keep], ratings=ratings, design=self.design.of(keep), left_out={}
+        )
+
+    def places(self, pks: Ints) -> Ints:
+        """Where these items are among ours, or -1."""
+        places = np.full(max(self.items.max(initial=0), pks.max(initial=0)) + 1, -1)
+        places[self.items] = np.arange(len(self.items))
+        return places[pks]
+
+
+class Labels:
+    """One question's labels on the items of a scope, read once; `evidence` selects from them."""
+
+    def __init__(self, study: Study, db: Connection, scope: Scope) -> None:
+        self.scope = scope
+        self.question = study.codebook.question(scope.question)
+        self.question_pk = study.versions[self.question.id].question
+        self.rounds = rounds.every(db)
+        self.round = None if scope.round is None else named_round(db, scope.round)
+        self.versions = versions_of(study, db, scope.question)
+        self.version = version_in_force(study, db, scope)
+        self.names = raters.names(db)
+        self.groups = columns.item_column(db, "group", stored=True)
+        self.wanted = _wanted(db, scope, len(self.groups.codes))
+        """By item pk: whether it passes the scope's conditions."""
+        self.given = columns.blind_labels(db, self.question_pk)
+
+    def chosen_rounds(self) -> list[int]:
+        return [self.round.pk] if self.round else [found.pk for found in self.rounds if is_random(found)]
+
+    def chosen_versions(self) -> list[int]:
+        return [self.version.pk] if self.version else [one.pk for one in self.versions if not one.stale]
+
+    def evidence(
+        self,
+        in_rounds: Collection[int] | None = None,
+        versions: Collection[int] | None = None,
+        values: Iterable[str] = (),
+        more_items: Ints | None = None,
+    ) -> Evidence:
+        """Each rater's first blind judgement of each item. `values` are other answers that need a code."""
+        given, levels = self.given, Levels(self.question.kind, [*self.given.value.names, *values])
+        code = levels.codes(given.value)
+        first, left_out = self.first_judgements(given, code, in_rounds, versions)
+        present = np.zeros(len(self.wanted), bool)
+        present[given.item[first]] = True
+        if more_items is not None:
+            present[more_items] = self.wanted[more_items]
+        first = first[code[first] >= 0]
+        people = sorted(np.flatnonzero(np.bincount(given.rater[first])).tolist(), key=self.names.__getitem__)
+        rater = np.zeros(max(self.names, default=0) + 1, np.int32)
+        rater[people] = np.arange(len(people))
+        pks, item = np.flatnonzero(present), np.cumsum(present, dtype=np.int32) - 1
+        ratings = Ratings.of(
+            item[given.item[first]],
+            rater[given.rater[first]],
+            code[first],
+            len(pks),
+            len(people),
+            len(levels),
+        )
+        names = [self.names[person] for person in people]
+        return Evidence(levels, names, pks, ratings, design_of(self.groups.codes[pks]), left_out)
+
+    def first_judgements(
+        self,
+        given: LabelColumns,
+        code: Ints,
+        in_rounds: Collection[int] | None = None,
+        versions: Collection[int] | None = None,
+    ) -> tuple[Ints, dict[str, int]]:
+        """The entries that count, and how many others there are for each reason."""
+        left_out: dict[str, int] = {}
+        keep = self.wanted[given.item]
+
+        def drop(reason: str | None, failing: Mask) -> None:
+            if reason and (count := int(np.count_nonzero(keep & failing))):
+                left_out[reason] = left_out.get(reason, 0) + count
+            keep[failing] = False
+
+        elsewhere = ~np.isin(given.round, self.chosen_rounds() if in_rounds is None else list(in_rounds))
+        drop("targeted" if self.round is None and in_rounds is None else None, elsewhere)
+        drop("not_blind", given.status == NOT_BLIND)
+        outdated = ~np.isin(given.version, self.chosen_versions() if versions is None else list(versions))
+        drop("stale" if self.version is None else None, outdated)
+        drop("stale", (given.status == _OK) & (code < 0))
+        drop("skipped", given.status == _SKIPPED)
+        judged = np.flatnonzero(keep)
+        again = (np.diff(given.item[judged]) == 0) & (np.diff(given.rater[judged]) == 0)
+        later = np.zeros(len(keep), bool)
+        later[judged[1:][again]] = True
+        drop("later", later)
+        first = np.flatnonzero(keep)
+        drop("unsure", given.status == _UNSURE)
+        return first, left_out
+
+    def repeats(self, db: Connection) -> LabelColumns:
+        return columns.blind_labels(db, self.question_pk, Purpose.REPEAT)
+
+
+def design_of(groups: Ints) -> Design:
+    """From each item's group code, or -1 for none."""
+    if not (groups >= 0).any():
+        return Design()
+    return Design(np.where(groups >= 0, groups, groups.max() + 1 + np.arange(len(groups))))
+
+
+def by_name(column: Coded, pks: Ints) -> Coded:
+    """The column for these items, with only the names that they use, sorted."""
+    codes = column.codes[pks]
+    index, count = numbered(codes[codes >= 0])
+    used = sorted(codes[codes >= 0][representatives(index, count)].tolist(), key=column.names.__getitem__)
+    renumbered = np.full(len(column.names) + 1, -1)
+    renumbered[used] = np.arange(len(used))
+    return Coded(renumbered[codes], [column.names[code] for code in used])
+
+
+def _wanted(db: Connection, scope: Scope, size: int) -> Mask:
+    if not scope.where:
+        return np.ones(size, bool)
+    wanted = np.zeros(size, bool)
+    wanted[columns.matching_items(db, {named_column(db, name): one for name, one in scope.where.items()})] = (
+        True
+    )
+    if not wanted.any():
+        raise AdjudicaError(
+            f"No item has {' and '.join(Scope(where=scope.where).filters())}.", "Check the spelling."
+        )
+    return wanted

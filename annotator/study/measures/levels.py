@@ -1,0 +1,82 @@
+"""The bridge between a question's values and the codes that statistics work on."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from adjudica.codebooks.kinds.base import Kind
+from adjudica.codebooks.kinds.binary import Binary
+from adjudica.stats.arrays import Floats, Ints, Mask, numbered, representatives
+from adjudica.stats.ratings import Ratings
+from adjudica.stores.columns import Coded
+
+
+class Levels:
+    """The declared labels, used or not; or, for sets and numbers, the values that occur."""
+
+    def __init__(self, kind: Kind, seen: Iterable[str]) -> None:
+        self.kind = kind
+        if kind.level == "set":
+            self.values = sorted(set(seen))
+        else:
+            self.values = list(kind.labels) or sorted(set(seen), key=kind.position)
+        self._codes = {value: code for code, value in enumerate(self.values)}
+
+    @classmethod
+    def yes_or_no(cls) -> "Levels":
+        return cls(Binary(("yes", "no")), ())
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def code(self, value: str | None) -> int:
+        """-1 for no value, and for a label that the codebook no longer has."""
+        return -1 if value is None else self._codes.get(value, -1)
+
+    def codes(self, column: Coded) -> Ints:
+        return np.array([*map(self.code, column.names), -1], np.int32)[column.codes]
+
+    @cached_property
+    def positions(self) -> Floats:
+        return np.array([self.kind.position(value) for value in self.values], float)
+
+    @cached_property
+    def step(self) -> float:
+        """The usual distance between neighbouring positions."""
+        return float(np.median(np.abs(np.diff(self.positions)))) if len(self) > 1 else 1.0
+
+    @cached_property
+    def labels(self) -> dict[str, Mask]:
+        """For each declared label, the codes that are or hold it."""
+        members = [self.kind.members(value) for value in self.values] if self.kind.labels else []
+        return {label: np.array([label in one for one in members], bool) for label in self.kind.labels}
+
+    @property
+    def two_sided(self) -> bool:
+        """Whether there is one positive label, the first."""
+        return self.kind.ordered and not self.kind.graded and not self.kind.sided
+
+    @property
+    def scored_labels(self) -> list[Mask]:
+        """Those that precision, recall and F1 are about."""
+        return list(self.labels.values())[: 1 if self.two_sided else None]
+
+    def scores(self, codes: Ints) -> Floats:
+        return np.append(self.positions, np.nan)[codes]
+
+    def typical(self, ratings: Ratings) -> Ints:
+        """Each item's majority or low median, or -1 for a tie. The kind is asked once for each pattern.
+
+        Label by label, a majority can be a set that nobody gave; such a set becomes a new level.
+        """
+        pattern, patterns = numbered(ratings.patterns)
+        rows = ratings.only(representatives(pattern, patterns))
+        given = [self.values[code] for code in rows.code.tolist()]
+        ends = zip(rows.starts.tolist(), (rows.starts + rows.sizes).tolist(), strict=True)
+        typical = [self.kind.typical(given[start:end]) for start, end in ends]
+        for value in sorted({value for value in typical if value is not None} - self._codes.keys()):
+            self._codes[value] = len(self.values)
+            self.values.append(value)
+            self.__dict__.pop("labels", None)
+        return np.array([*map(self.code, typical)], np.int32)[pattern]

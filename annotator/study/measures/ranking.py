@@ -1,0 +1,104 @@
+"""Judges, best first, beside the raters' ceiling and a majority-label floor."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from adjudica.codebooks.display import counted
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.stats.arrays import Mask
+from adjudica.stats.comparison import Standings, compare
+from adjudica.stats.draws import Draws
+from adjudica.stats.planning import items_for_width
+from adjudica.study.core import Study
+from adjudica.study.measures import details, scoring, wording
+from adjudica.study.measures.marking import Marking
+from adjudica.study.measures.results import Difference, Ranking
+from adjudica.study.measures.scope import Scope, is_random
+
+
+def rank(
+    study: Study, scope: Scope, *, epsilon: float = 0.2, width: float = 0.1, in_depth: bool = True
+) -> Ranking:
+    """`in_depth` adds scores per label, biases, calibration, the systems' means and the corpus's."""
+    with study.read() as db:
+        marking = Marking(study, db, scope)
+        _require_both(marking)
+        rows = [scoring.judge_standing(marking, marked, epsilon) for marked in marking.judges]
+        if in_depth:
+            sizes = details.lengths(db, marking)
+            rows = [
+                details.in_depth(db, marking, *each, sizes) for each in zip(marking.judges, rows, strict=True)
+            ]
+    statistic, standings = scoring.ranked_by(marking), _standings(marking)
+    floor, systems = scoring.floor(marking, epsilon), details.system_scores(marking) if in_depth else None
+    ceiling, as_raters = scoring.ceiling(marking)
+    judges = [
+        replace(rows[at], rank=standings.ranks.get(at), as_a_rater=as_raters[at]) for at in standings.order
+    ]
+    differences = [
+        Difference((rows[one.ahead].name, rows[one.behind].name), one.estimate, one.p, one.more_items)
+        for one in sorted(standings.differences, key=lambda one: [*map(standings.order.index, one[:2])])
+    ]
+    return Ranking(
+        question=marking.labels.question.id,
+        ranked_by=statistic,
+        positive=marking.levels.values[0] if marking.levels.two_sided else None,
+        items=int(marking.known.sum()),
+        left_out=marking.left_out,
+        epsilon=epsilon,
+        judges=judges,
+        ceiling=ceiling,
+        floor=floor,
+        differences=differences,
+        more_items=items_for_width(getattr(judges[0], statistic), width),
+        width=width,
+        notes=_notes(marking, statistic),
+        systems=systems,
+    )
+
+
+def _require_both(marking: Marking) -> None:
+    question = marking.labels.question.id
+    if not marking.judges:
+        raise AdjudicaError(
+            f"No judge has answered {question!r} yet.",
+            "Add one with `adjudica judge add` and run it, or use `import labels --as-judges`.",
+        )
+    if not marking.known.any():
+        raise AdjudicaError(
+            " ".join(
+                [
+                    f"There are no labels on {question!r} to compare judges with.",
+                    *wording.left_out(marking.left_out),
+                ]
+            ),
+            "Label some randomly picked items, or import labels.",
+        )
+
+
+def _standings(marking: Marking) -> Standings:
+    against = marking.reference if marking.means is None else marking.means
+    columns, statistic = [marked.codes for marked in marking.judges], scoring.ranked_by(marking)
+    design = marking.design.paired(against, *columns)
+
+    def score(judge: int, among: Mask) -> Draws:
+        return scoring.draws_of(
+            statistic, marking.levels, np.where(among, columns[judge], -1), against, design
+        )
+
+    return compare([codes >= 0 for codes in columns], score)
+
+
+def _notes(marking: Marking, statistic: str) -> list[str]:
+    notes, chosen = [], marking.labels.round
+    if chosen is not None and not is_random(chosen):
+        notes.append(wording.not_random(chosen.name))
+    if statistic != "spearman":
+        why = "There are only final labels" if marking.levels.kind.ordered else "The labels have no order"
+        notes.append(f"{why}, so judges are ranked by {'mean F1' if statistic == 'f1' else 'kappa'}.")
+    if marking.informed:
+        notes.append(
+            f"{counted(marking.informed, 'ruling')} followed a look at verdicts: see the scores with †."
+        )
+    return [*notes, *wording.left_out(marking.left_out)]

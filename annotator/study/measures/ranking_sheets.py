@@ -1,0 +1,276 @@
+"""A ranking, laid out."""
+
+from collections.abc import Callable
+
+from adjudica.codebooks.display import counted
+from adjudica.study.measures.results import Ranking, Standing
+from adjudica.study.measures.sheets import NONE, Sheet, count, name, percent, plots
+
+_STATISTICS = {"spearman": "Spearman", "kappa": "Kappa", "f1": "Mean F1"}
+_UNANSWERED = {
+    "refused": "refused",
+    "unreadable": "unreadable",
+    "failed": "failed",
+    "not_run": "not yet run",
+    "not_held_out": "not scored, since it had seen their answers",
+}
+
+
+def standings(ranking: Ranking) -> list[Standing]:
+    """The rows of the ranking's table and of the scores'."""
+    return [one for one in (ranking.ceiling, *ranking.judges, ranking.floor) if one is not None]
+
+
+def table(ranking: Ranking) -> Sheet:
+    statistic, rows = _STATISTICS[ranking.ranked_by], standings(ranking)
+    header = ["Rank", "Judge", f"{statistic} [95%]", "", "F1", "Answered", "Cost"]
+    sheet = Sheet(
+        f"{ranking.question}: {counted(len(ranking.judges), 'judge')} on {counted(ranking.items, 'item')}",
+        header,
+    )
+    figures = [getattr(row, ranking.ranked_by) for row in rows]
+    sheet.note(*ranking.notes, *_reading(ranking, sheet))
+    room = 26 - max(len(name(row.name)) for row in rows) + 8 * all(row.cost is None for row in rows)
+    for row, figure, line in zip(rows, figures, plots(figures, min(max(room, 8), 20)), strict=True):
+        floor = row is ranking.floor and figure.value is None
+        sheet.add(
+            *(_rank(row), name(row.name), NONE if floor else sheet.figure(figure, 3), line),
+            "" if ranking.ranked_by == "f1" else sheet.figure(row.f1, bare=True),
+            "" if row.coverage is None else percent(row.coverage),
+            "" if row.cost is None else f"${row.cost:,.{2 if row.cost >= 0.1 or not row.cost else 3}f}",
+        )
+    for row in ranking.judges:
+        if missing := [
+            f"{row.answers[key]:,} {words}"
+            for key, words in _UNANSWERED.items()
+            if row.answers and row.answers[key]
+        ]:
+            sheet.note(f"{name(row.name)}: {', '.join(missing)}.")
+    return sheet.without_empty_columns()
+
+
+def scores(ranking: Ranking) -> Sheet:
+    sheet = Sheet(
+        "Against the ruling, or else the raters' majority or median",
+        ["Judge", "Kappa", "Precision", "Recall", "F1"],
+    )
+    for row in standings(ranking):
+        if row is not ranking.ceiling or row.kappa or row.f1:
+            sheet.add(name(row.name), *map(sheet.figure, (row.kappa, row.precision, row.recall, row.f1)))
+    for row in ranking.judges:
+        if other := row.without_informed_rulings:
+            sheet.add(
+                f"{name(row.name)} †",
+                *map(sheet.figure, (other.kappa, other.precision, other.recall, other.f1)),
+            )
+            sheet.note("† Without the rulings that were made after seeing verdicts.")
+    if ranking.judges[0].f1:
+        about = f"of {name(ranking.positive)!r}" if ranking.positive else "means over the labels"
+        sheet.note(f"Precision, recall and F1 are {about}.")
+    return sheet.without_empty_columns()
+
+
+def answers(ranking: Ranking) -> Sheet:
+    statistic = _STATISTICS[ranking.ranked_by]
+    sheet = Sheet("Accuracy and speed", ["Judge", "Items", "Accuracy", f"{statistic} as a rater", "Seconds"])
+    sheet.note("As a rater: marked as the raters are, against one rater fewer. Seconds: the median per item.")
+    for row in standings(ranking):
+        alike = getattr(row, ranking.ranked_by) if row is ranking.ceiling else row.as_a_rater
+        figures = (sheet.figure(row.accuracy, 3), sheet.figure(alike, 3), sheet.figure(row.seconds, 1))
+        sheet.add(name(row.name), count(row.accuracy or alike), *figures)
+    return sheet.without_empty_columns()
+
+
+def levels(ranking: Ranking) -> Sheet:
+    sheet = Sheet("Rank correlations with the raters' mean", ["Level", "Judge", "n", "Spearman", "Kendall"])
+    for level, suffix in (("item", ""), ("group", "_by_group"), ("system", "_by_system")):
+        for row in ranking.judges:
+            if spearman := getattr(row, f"spearman{suffix}"):
+                figures = (sheet.figure(spearman, 3), sheet.figure(getattr(row, f"kendall{suffix}"), 3))
+                sheet.add(level, name(row.name), spearman.n, *figures)
+    if tied := [
+        f"{name(row.name)} {row.groups_undefined:,}" for row in ranking.judges if row.groups_undefined
+    ]:
+        sheet.note(
+            f"Groups left out because one side tied throughout, which flatters a judge: {', '.join(tied)}."
+        )
+    return sheet
+
+
+def labels(ranking: Ranking) -> Sheet:
+    sheet = Sheet("Label by label", ["Judge", "Label", "Items", "Precision", "Recall", "F1"])
+    for row in ranking.judges:
+        for one in row.labels or ():
+            sheet.add(
+                name(row.name),
+                name(one.label),
+                one.recall.n,
+                *map(sheet.figure, (one.precision, one.recall, one.f1)),
+            )
+    return sheet
+
+
+def gaps(ranking: Ranking) -> Sheet:
+    header = ["Ahead", "Behind", "Items", "By", "p", "More items"]
+    sheet = Sheet(f"Differences in {_STATISTICS[ranking.ranked_by]}, on the items that both answered", header)
+    sheet.note(
+        "p is after Holm's correction. More items: to tell the two apart, should the difference be real."
+    )
+    for one in ranking.differences:
+        more = "" if one.p < 0.05 else NONE if one.more_items is None else f"{one.more_items:,}"
+        p = "<.001" if one.p < 0.001 else f"{one.p:.3f}".lstrip("0")
+        sheet.add(*map(name, one.judges), one.difference.n, sheet.figure(one.difference, 3), p, more)
+    return sheet.without_empty_columns()
+
+
+def alt_test(ranking: Ranking) -> Sheet:
+    header = ["Judge", "Result", "Winning rate", "Advantage probability", "Raters", "Items"]
+    sheet = Sheet(f"Alt-test: can the judge replace a rater? (ε = {ranking.epsilon:g})", header)
+    sheet.note(
+        "A judge passes if it matches at least half of the raters, each left out in turn, given an "
+        "allowance ε for costing less: .2 for experts, .15 for skilled raters, .1 for a crowd."
+    )
+    for row in standings(ranking):
+        if (test := row.alt_test) is None:
+            continue
+        if test["passed"] is None:
+            sheet.add(name(row.name), NONE, "", "", 0, 0)
+            sheet.note(f"{NONE} Undefined: {test['reason']}.")
+            continue
+        rates = (f"{test[key]:.2f}" for key in ("winning_rate", "advantage_probability"))
+        sheet.add(name(row.name), "pass" if test["passed"] else "fail", *rates, test["raters"], test["n"])
+        if row is ranking.floor and test["passed"]:
+            sheet.note("Even one label every time passes here, so a pass shows little. Try a smaller ε.")
+    return sheet.without_empty_columns()
+
+
+def biases(ranking: Ranking) -> Sheet:
+    meanings = {
+        "Leniency": "how far above the raters' mean",
+        "Length": "the correlation of verdict and length, among items that the raters scored alike",
+        "Position": "the share of wins that the side shown first gets, beyond what the raters give it",
+        "Contradictions": "the share of pairs on which swapping the sides changes the answer",
+    }
+    sheet = Sheet("Biases: 0 is none", ["Judge", "Items", *meanings])
+    for row in ranking.judges:
+        if row.biases:
+            figures = {title: getattr(row.biases, title.lower()) for title in meanings}
+            sheet.note(*(f"{title}: {meanings[title]}." for title, one in figures.items() if one))
+            sheet.add(
+                name(row.name),
+                count(row.biases.leniency or row.biases.position),
+                *map(sheet.figure, figures.values()),
+            )
+    return sheet.without_empty_columns()
+
+
+def favour(ranking: Ranking) -> Sheet:
+    sheet = Sheet("Systems that a judge favours", ["Judge", "System", "Items", "Favour"])
+    sheet.note(
+        "Each judge's top three: how much further above the raters it puts them than the other systems."
+    )
+    for row in ranking.judges:
+        favoured = row.biases.systems if row.biases and row.biases.systems else {}
+        for system, one in sorted(favoured.items(), key=lambda each: -(each[1].value or 0))[:3]:
+            sheet.add(name(row.name), name(system), one.n, sheet.figure(one))
+    return sheet
+
+
+def systems(ranking: Ranking) -> Sheet:
+    judges, each = [row.name for row in ranking.judges], ranking.systems or []
+    sheet = Sheet("The systems, by mean score (and rank)", ["System", "Items", "Raters", *map(name, judges)])
+    for system in each:
+        cells = []
+        for judge in judges:
+            own, others = system.judges[judge].value, [one.judges[judge].value for one in each]
+            place = (
+                "" if own is None else f" ({1 + sum(other is not None and other > own for other in others)})"
+            )
+            cells.append(sheet.figure(system.judges[judge], bare=len(judges) > 2) + place)
+        sheet.add(name(system.name), system.raters.n, sheet.figure(system.raters), *cells)
+    return sheet
+
+
+def corpus(ranking: Ranking) -> Sheet:
+    sheet = Sheet("The whole corpus", ["Judge", "Of", "Corrected (PPI++)", "Labels alone", "Verdicts alone"])
+    for row in ranking.judges:
+        for one in row.corpus or ():
+            figures = (
+                sheet.figure(one.corrected, 3),
+                sheet.figure(one.labels_alone, 3),
+                sheet.figure(one.verdicts_alone, 3, bare=True),
+            )
+            sheet.add(name(row.name), name(one.label or "mean"), *figures)
+            sheet.note(
+                f"{name(row.name)}: {counted(one.verdicts_alone.n, 'verdict')}, "
+                f"corrected by {counted(one.labels_alone.n, 'labelled item')}."
+            )
+    return sheet
+
+
+def calibration(ranking: Ranking) -> Sheet:
+    sheet = Sheet("Calibration", ["Judge", "Confidence", "Items", "Mean confidence", "Right"])
+    for row in ranking.judges:
+        if found := row.calibration:
+            sheet.note(
+                f"{name(row.name)}: Brier score {sheet.figure(found.brier, 3)}, "
+                f"overconfidence {sheet.figure(found.overconfidence)}."
+            )
+            for band in found.bands:
+                span = f"{band.low:g}–{band.high:g}"
+                sheet.add(
+                    name(row.name),
+                    span,
+                    band.accuracy.n,
+                    f"{band.confidence:.2f}",
+                    sheet.figure(band.accuracy),
+                )
+    return sheet
+
+
+SHEETS: dict[str, Callable[[Ranking], Sheet]] = {
+    "Ranking": table,
+    "Scores": scores,
+    "Accuracy": answers,
+    "Levels": levels,
+    "Labels": labels,
+    "Gaps": gaps,
+    "Alt-test": alt_test,
+    "Biases": biases,
+    "Favour": favour,
+    "Systems": systems,
+    "Corpus": corpus,
+    "Calibration": calibration,
+}
+
+
+def sheets(ranking: Ranking) -> dict[str, Sheet]:
+    """Those that have something to show."""
+    return {title: sheet for title, lay_out in SHEETS.items() if (sheet := lay_out(ranking)).rows}
+
+
+def _rank(row: Standing) -> str:
+    if row.rank is None:
+        return "" if row.coverage is None else NONE
+    return str(row.rank[0]) if row.rank[0] == row.rank[1] else f"{row.rank[0]}–{row.rank[1]}"
+
+
+def _reading(ranking: Ranking, sheet: Sheet) -> list[str]:
+    notes, best = [], ranking.judges[0]
+    if ranking.ceiling and best.as_a_rater and best.as_a_rater.value is not None:
+        notes.append(
+            f"Each rater is marked against the others. "
+            f"Marked that way, {name(best.name)} gets {sheet.figure(best.as_a_rater)}."
+        )
+    top = next(
+        (one for one in ranking.differences if set(one.judges) == {row.name for row in ranking.judges[:2]}),
+        None,
+    )
+    if top and top.p >= 0.05:
+        more = f" About {top.more_items:,} more labelled items might." if top.more_items else ""
+        notes.append(f"These items cannot tell the top two apart.{more}")
+    elif ranking.more_items:
+        notes.append(
+            f"About {ranking.more_items:,} more items would narrow the top interval to {ranking.width:g}."
+        )
+    return notes

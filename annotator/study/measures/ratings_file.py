@@ -1,0 +1,159 @@
+"""Agreement in a bare ratings file, with no study and no codebook."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.codebooks.kinds.base import Kind, as_number
+from adjudica.codebooks.kinds.binary import Binary
+from adjudica.codebooks.kinds.choice import Choice
+from adjudica.codebooks.kinds.multi import Multi, listed_parts
+from adjudica.codebooks.kinds.number import Number
+from adjudica.codebooks.kinds.scale import Scale
+from adjudica.stats.ratings import Ratings
+from adjudica.stores.columns import Coded, Coder
+from adjudica.stores.readers import names
+from adjudica.stores.readers import ratings as reader
+from adjudica.stores.readers.entries import EntryReader
+from adjudica.stores.readers.files import open_table
+from adjudica.stores.readers.filters import Selection, parse_mapping
+from adjudica.stores.readers.label_columns import LabelColumns, Layout, choose_layout
+from adjudica.stores.readers.table import ReadOptions
+from adjudica.study.measures import profiles
+from adjudica.study.measures.agreement import by_label, by_value, measured
+from adjudica.study.measures.coefficients import MOST_CATEGORIES, ORDERED, level_for, part
+from adjudica.study.measures.evidence import Evidence, by_name, design_of
+from adjudica.study.measures.levels import Levels
+from adjudica.study.measures.results import Agreement
+
+__all__ = ["FileRequest", "LabelColumns", "ReadOptions", "file_agreement"]
+
+_LONGEST_SCALE = 11
+_OWN = ("rater", "label", "question")
+
+
+@dataclass(frozen=True)
+class FileRequest:
+    file: str
+    columns: LabelColumns = field(default_factory=LabelColumns)
+    options: ReadOptions = field(default_factory=ReadOptions)
+    question: str | None = None
+    where: tuple[str, ...] = ()
+    mapping: tuple[str, ...] = ()
+    scale: tuple[str, ...] = ()
+    """Every label, in order."""
+
+
+def file_agreement(
+    request: FileRequest,
+    *,
+    level: str | None = None,
+    pairs: bool = False,
+    by: str | None = None,
+    width: float = 0.1,
+) -> tuple[Agreement, list[str]]:
+    """The figures, and what was decided in reading the file. `by` is rater, label, question or a column."""
+    if (
+        len({names.comparable(label) for label in request.scale}) < len(request.scale)
+        or len(request.scale) == 1
+    ):
+        raise UsageError(
+            "--scale takes two or more different labels.", "For example: --scale low,medium,high"
+        )
+    with open_table(request.file, request.options) as table:
+        layout = choose_layout(table, request.columns)
+        selection = Selection(table, request.where)
+        # Among sets an empty list is an answer, and the scale lists their members.
+        mapping = ({"[]": "none"} if level == "masi" else {}) | parse_mapping(request.mapping)
+        questions = reader.collect_ratings(
+            selection, layout, mapping, () if level == "masi" else request.scale
+        )
+        asked = next(iter(questions)) if by == "question" and request.question is None else request.question
+        chosen = reader.RatingsFile(questions, [], []).question(asked)
+        groups = _by_item(selection, layout, layout.columns["group"]) if "group" in layout.columns else {}
+        column = _by_item(selection, layout, table.column(by, "--by")) if by and by not in _OWN else {}
+    evidence = _evidence(chosen, request.scale, level, groups)
+    name = next(name for name, ratings in questions.items() if ratings is chosen) or table.name
+    result = replace(measured(evidence, name, _level(evidence.levels, level), pairs, width), by=by)
+    if by == "rater":
+        result = replace(result, by_rater=profiles.of_ratings(evidence))
+    elif by == "label":
+        result = replace(result, parts=by_label(evidence))
+    elif by == "question":
+        each = {name: _evidence(ratings, request.scale, level, groups) for name, ratings in questions.items()}
+        result = replace(
+            result, parts=[part(name, one, _level(one.levels, level)) for name, one in each.items()]
+        )
+    elif by is not None:
+        result = replace(result, parts=by_value(evidence, _coded(column, chosen), by, result.level))
+    flags = " ".join(f"{flag} {value}" for flag, value in layout.flags())
+    guess = [] if level else [f"Took the labels as {result.level}; --level and --scale say otherwise."]
+    return result, [f"Read {table.name} with {flags}", *guess, *table.source.notes]
+
+
+def _evidence(
+    read: reader.Ratings, scale: tuple[str, ...], level: str | None, groups: dict[str, str]
+) -> Evidence:
+    kind = _kind(read, scale, level)
+    values = [kind.parse(label) if kind.level == "set" else label for label in read.labels]
+    if None in values:
+        raise AdjudicaError(f"{read.labels[values.index(None)]!r} is not a set of the scale's labels.")
+    levels, raters = Levels(kind, filter(None, values)), sorted(read.raters)
+    number = {name: at for at, name in enumerate(raters)}
+    rater = np.array([number[name] for name in read.raters], np.int32)[read.rater]
+    code = np.array([*map(levels.code, values)], np.int32)[read.label]
+    ratings = Ratings.of(
+        np.array(read.item, np.int32), rater, code, len(read.items), len(raters), len(levels)
+    )
+    design = design_of(_coded(groups, read).codes if groups else np.zeros(0, int))
+    return Evidence(levels, raters, np.arange(ratings.items), ratings, design)
+
+
+def _kind(read: reader.Ratings, scale: tuple[str, ...], level: str | None) -> Kind:
+    """Numbers are ordered by value; words only by a scale."""
+    if level == "masi":
+        parts = {names.comparable(part): part for label in read.labels for part in listed_parts(label)}
+        return Multi(scale or tuple(sorted(part for key, part in parts.items() if key != "none")))
+    if level is None and any(label.startswith('["') for label in read.labels):
+        raise UsageError("Some labels are lists.", "Give --level masi to compare them as sets.")
+    labels = scale or tuple(sorted(read.labels, key=lambda label: (as_number(label) or 0, label)))
+    if level in ORDERED and not (scale or read.numeric):
+        raise UsageError(
+            f"The level {level} needs the labels' order, and they are not numbers.",
+            f"Give it with --scale, as in --scale {','.join(labels[:10])}.",
+        )
+    if len(labels) == 2 and level in (None, "nominal"):
+        return Binary(labels if scale else labels[::-1])
+    if level != "nominal" and (scale or read.numeric):
+        return Scale(scale) if scale else Number()
+    if len(labels) > MOST_CATEGORIES:
+        raise AdjudicaError(
+            f"There are {len(labels):,} different labels.", "Name the right column with --label."
+        )
+    return Choice(labels)
+
+
+def _level(levels: Levels, wanted: str | None) -> str:
+    """A few whole numbers are taken for a scale."""
+    points = not levels.kind.labels and len(levels) <= _LONGEST_SCALE and not (levels.positions % 1).any()
+    return level_for(levels, wanted or ("ordinal" if points else None))
+
+
+def _by_item(selection: Selection, layout: Layout, column: str) -> dict[str, str]:
+    """What a column says of each item."""
+    found: dict[str, str] = {}
+    for entry in EntryReader(Selection(selection.table, selection.where), layout, numbered=True):
+        value = names.identifier(entry.cells.get(column, ""))
+        if value and found.setdefault(entry.item, value) != value:
+            raise AdjudicaError(
+                f"{selection.table.place(entry.row)}: item {entry.item} has two values of {column!r}.",
+                f"An item can have only one. To look at some rows alone, use --where {column}=VALUE.",
+            )
+    return found
+
+
+def _coded(column: dict[str, str], read: reader.Ratings) -> Coded:
+    coder = Coder()
+    coder.add([*map(column.get, read.items)])
+    return by_name(coder.coded(), np.arange(len(read.items)))

@@ -1,0 +1,73 @@
+"""What the figures mean, in sentences."""
+
+from collections.abc import Mapping
+
+from adjudica.stats.estimate import Estimate
+
+NAMES = {
+    "percent": "Percent agreement",
+    "alpha": "Krippendorff's α",
+    "fleiss": "Fleiss' kappa",
+    "ac1": "Gwet's AC1",
+    "kappa": "Cohen's kappa",
+    "kappa_linear": "Cohen's kappa, linear",
+    "kappa_quadratic": "Cohen's kappa, quadratic",
+    "icc_1_1": "ICC(1,1), one-way",
+    "icc_2_1": "ICC(2,1), absolute",
+    "icc_3_1": "ICC(3,1), consistency",
+    "icc_1_k": "ICC(1,k), of the mean",
+    "icc_2_k": "ICC(2,k), of the mean",
+    "icc_3_k": "ICC(3,k), of the mean",
+}
+_REASONS = {
+    "unsure": "can't tell",
+    "skipped": "skipped",
+    "not_blind": "given after seeing other answers",
+    "targeted": "on items not picked at random",
+    "stale": "under an outdated definition",
+    "later": "on items that the rater had already labelled",
+    "blank": "blank",
+    "tied": "with a tied vote, which count for correlations only",
+    "excluded": "excluded by a moderator",
+}
+_RELIABLE, _TENTATIVE = 0.8, 0.667
+
+
+def left_out(counts: Mapping[str, int]) -> list[str]:
+    notes = []
+    for what, of_items in (("Answers", False), ("Items", True)):
+        listed = [
+            f"{count:,} {_REASONS[reason]}"
+            for reason, count in counts.items()
+            if (reason in ("tied", "excluded")) == of_items
+        ]
+        notes += [f"{what} left out: {'; '.join(listed)}."] if listed else []
+    return notes
+
+
+def reliability(alpha: Estimate, target: float | None) -> str:
+    """Goes by the interval, so that a lucky small sample earns no praise."""
+    if alpha.value is None:
+        return f"Alpha is undefined: {alpha.reason}."
+    if target is not None:
+        verdict = "reaches" if alpha.low >= target else "misses" if alpha.high < target else ""
+        if verdict:
+            return f"Alpha (1 is perfect, 0 is chance) {verdict} the codebook's target of {target:g}."
+        return f"There are too few items to tell whether alpha reaches the codebook's target of {target:g}."
+    grades = ["too low to rely on", "fit for tentative conclusions", "reliable"]
+    worst, best = (grades[(end >= _TENTATIVE) + (end >= _RELIABLE)] for end in (alpha.low, alpha.high))
+    verdict = worst if worst == best else f"between {worst} and {best}"
+    return (
+        f"Alpha runs from 0 (chance) to 1 (perfect). By Krippendorff's marks of .667 and .8 it is {verdict}."
+    )
+
+
+def skew(label: str, share: float) -> str:
+    return (
+        f"{share:.0%} of the labels are {label!r}. Chance agreement is then high, so a few slips sink kappa "
+        "and alpha, while percent and AC1 mostly reward the common label. Report both kinds."
+    )
+
+
+def not_random(name: str) -> str:
+    return f"The items of round {name!r} were not picked at random: these figures say nothing of other items."

@@ -1,0 +1,231 @@
+"""One question's labels and verdicts as arrays, for statistics.
+
+SQLite joins each column into one text, which numpy takes apart far faster than Python could fetch rows.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Select, case, exists, func, select
+
+from adjudica.codebooks.answers import LabelStatus, VerdictStatus
+from adjudica.codebooks.rounds import Purpose
+from adjudica.stores import items
+from adjudica.stores.schema import (
+    batch,
+    item,
+    label,
+    question_version,
+    rater,
+    reply,
+    round_,
+    ruling,
+    ruling_event,
+    verdict,
+)
+from adjudica.stores.sql import Connection
+from adjudica.stores.verdicts import CURRENT, Judge
+
+Ints = NDArray[np.integer[Any]]
+
+LABEL_STATUSES = (LabelStatus.OK, LabelStatus.UNSURE, LabelStatus.SKIPPED, LabelStatus.NONE)
+NOT_BLIND = len(LABEL_STATUSES)
+"""In the place of a status, for an answer that was never given blind."""
+VERDICT_STATUSES = tuple(VerdictStatus)
+
+_ITEMS_AT_ONCE = 50_000
+
+
+class Coded(NamedTuple):
+    """A column of texts: each entry's index in `names`, or -1 for null."""
+
+    codes: Ints
+    names: list[str]
+
+
+class LabelColumns(NamedTuple):
+    """Answers as they were given blind, in the order of item, rater and round."""
+
+    item: Ints
+    rater: Ints
+    round: Ints
+    version: Ints
+    status: Ints
+    """An index in LABEL_STATUSES, or NOT_BLIND."""
+    value: Coded
+
+
+class VerdictColumns(NamedTuple):
+    item: Ints
+    status: Ints
+    """An index in VERDICT_STATUSES."""
+    value: Coded
+    held_out: NDArray[np.bool_]
+    contradicts: NDArray[np.bool_]
+    cost: NDArray[np.float64]
+    seconds: NDArray[np.float64]
+
+
+class Coder:
+    """Builds a `Coded` from parts."""
+
+    def __init__(self) -> None:
+        self._codes: defaultdict[str | None, int] = defaultdict(count().__next__, {None: -1})
+        self._parts: list[Ints] = []
+
+    def add(self, texts: Sequence[str | None]) -> None:
+        self._parts.append(np.fromiter(map(self._codes.__getitem__, texts), np.int32, len(texts)))
+
+    def coded(self) -> Coded:
+        return Coded(_joined(self._parts), [name for name in self._codes if name is not None])
+
+
+def blind_labels(db: Connection, question: int, purpose: Purpose = Purpose.LABEL) -> LabelColumns:
+    raters, rounds, versions = (_last(db, table.c.pk) + 1 for table in (rater, round_, question_version))
+    status = case(
+        {one: code for code, one in enumerate(LABEL_STATUSES)}, value=label.c.blind_status, else_=NOT_BLIND
+    )
+    shape = (raters, rounds, versions, NOT_BLIND + 1)
+    version = func.coalesce(label.c.blind_version, label.c.version)
+    packed = ((label.c.rater * rounds + label.c.round) * versions + version) * shape[3] + status
+    query = select(_numbers(label.c.item), _numbers(packed), func.json_group_array(label.c.blind_value))
+    query = query.where(label.c.question == question, label.c.purpose == purpose)
+    query = query.where(func.coalesce(label.c.blind_status, label.c.status) != LabelStatus.NONE)
+    parts: list[list[Ints]] = [[] for _ in range(5)]
+    values = Coder()
+    for item_text, packed_text, value_text in _in_parts(db, query, label.c.item):
+        pks, facts, texts = _parsed(item_text), _parsed(packed_text), json.loads(value_text)
+        if (np.diff(place := pks * int(np.prod(shape)) + facts) < 0).any():
+            # SQLite follows the table's key, but does not promise to.
+            order = np.argsort(place)
+            pks, facts, texts = pks[order], facts[order], [texts[at] for at in order]
+        for part, column in zip(parts, (pks, *np.unravel_index(facts, shape)), strict=True):
+            part.append(column.astype(np.int32))
+        values.add(texts)
+    item_, rater_, round_pk, version_pk, status_code = map(_joined, parts)
+    return LabelColumns(item_, rater_, round_pk, version_pk, status_code, values.coded())
+
+
+def label_seconds(db: Connection, question: int) -> tuple[Ints, Ints, Ints, NDArray[np.float64]]:
+    """The item, rater, round and seconds of each timed label."""
+    query = select(*map(_numbers, label.c["item", "rater", "round"]), func.json_group_array(label.c.seconds))
+    given = (label.c.question == question, label.c.purpose == Purpose.LABEL, label.c.status == LabelStatus.OK)
+    *keys, seconds = db.execute(query.where(*given, label.c.seconds.is_not(None))).one()
+    return _parsed(keys[0]), _parsed(keys[1]), _parsed(keys[2]), _floats(seconds)
+
+
+def verdicts_of(db: Connection, judge: Judge, question: int, version: int | None = None) -> VerdictColumns:
+    status = case({one: code for code, one in enumerate(VERDICT_STATUSES)}, value=verdict.c.status)
+    whole = [
+        _numbers(column) for column in (verdict.c.item, status, verdict.c.held_out, verdict.c.contradicts)
+    ]
+    listed = map(func.json_group_array, verdict.c["value", "cost", "seconds"])
+    row = db.execute(select(*whole, *listed).where(*_counting(judge, question, version))).one()
+    pks, statuses, held_out, contradicts = map(_parsed, row[:4])
+    return VerdictColumns(
+        pks, statuses, _coded([row[4]]), held_out > 0, contradicts > 0, _floats(row[5]), _floats(row[6])
+    )
+
+
+def probabilities_of(
+    db: Connection, judge: Judge, question: int, version: int | None = None
+) -> Iterator[tuple[int, dict[str, float]]]:
+    """By item, for the items that people have labelled or ruled on."""
+    known = exists().where(label.c.item == verdict.c.item) | exists().where(ruling.c.item == verdict.c.item)
+    query = select(verdict.c.item, verdict.c.probabilities).where(*_counting(judge, question, version))
+    for pk, text in db.execute(query.where(verdict.c.probabilities.is_not(None), known)):
+        yield pk, json.loads(text)
+
+
+def replies_of(
+    db: Connection, judge: Judge, question: int, version: int | None = None
+) -> tuple[Ints, NDArray[np.bool_], Coded]:
+    """The item, side order and value of each answer behind the judge's verdicts."""
+    same = [reply.c[name] == verdict.c[name] for name in ("fingerprint", "version", "item")]
+    query = select(_numbers(reply.c.item), _numbers(reply.c.swapped), func.json_group_array(reply.c.value))
+    query = query.where(*_counting(judge, question, version), *same, reply.c.source == "")
+    pks, swapped, values = db.execute(query.where(reply.c.status == VerdictStatus.OK)).one()
+    return _parsed(pks), _parsed(swapped) > 0, _coded([values])
+
+
+def ruled_items(db: Connection, question: int) -> list[int]:
+    return list(db.scalars(select(ruling.c.item).where(ruling.c.question == question)))
+
+
+def ruled_without_labels(db: Connection, question: int) -> Ints:
+    """Items whose only answer is an imported final label, which no dispute picked."""
+    unlabelled = ~exists().where(label.c.item == ruling.c.item, label.c.question == question)
+    query = (
+        select(_numbers(ruling.c.item)).join_from(ruling, ruling_event).where(ruling.c.question == question)
+    )
+    return _parsed(db.scalar(query.where(ruling_event.c.batch.is_not(None), unlabelled)))
+
+
+def item_column(db: Connection, name: str, *, stored: bool = False) -> Coded:
+    """Indexed by item pk. `stored` names a column of the item table, and so spares reading metadata."""
+    column = item.c[name] if stored else items.column(name)
+    query = select(_numbers(item.c.pk), func.json_group_array(column)).where(column.is_not(None))
+    rows = list(_in_parts(db, query, item.c.pk))
+    found = _coded(row[1] for row in rows)
+    codes = np.full(_last(db, item.c.pk) + 1, -1, np.int32)
+    codes[_joined([_parsed(row[0]) for row in rows])] = found.codes
+    return Coded(codes, found.names)
+
+
+def matching_items(db: Connection, where: Mapping[str, Sequence[str]]) -> Ints:
+    return _parsed(db.scalar(select(_numbers(item.c.pk)).where(items.LIVE, *items.matching(where))))
+
+
+def shuffled_items(db: Connection) -> Ints:
+    """Those with a text, in the study's random order."""
+    return np.fromiter(db.scalars(select(item.c.pk).where(items.READABLE).order_by(item.c.shuffle)), np.int64)
+
+
+def _counting(judge: Judge, question: int, version: int | None) -> list[Any]:
+    """The current verdicts, or the latest under one version of the question; never two fingerprints."""
+    if version is None:
+        return [CURRENT, verdict.c.question == question, verdict.c.judge == judge.pk]
+    old = verdict.alias()
+    latest = select(func.max(old.c.pk)).group_by(old.c.item)
+    latest = latest.where(
+        old.c.judge == judge.pk, old.c.fingerprint == judge.fingerprint, old.c.version == version
+    )
+    latest = latest.where(~exists().where(batch.c.pk == old.c.batch, batch.c.withdrawn))
+    return [verdict.c.pk.in_(latest.where(exists().where(item.c.pk == old.c.item, items.LIVE)))]
+
+
+def _in_parts(db: Connection, query: Select[Any], key: ColumnElement[Any]) -> Iterator[Any]:
+    for start in range(0, _last(db, item.c.pk) + 1, _ITEMS_AT_ONCE):
+        yield db.execute(query.where(key >= start, key < start + _ITEMS_AT_ONCE)).one()
+
+
+def _last(db: Connection, key: ColumnElement[Any]) -> int:
+    return int(db.scalar(select(func.max(key))) or 0)
+
+
+def _numbers(column: ColumnElement[Any]) -> ColumnElement[Any]:
+    return func.group_concat(column)
+
+
+def _parsed(text: str | None) -> Ints:
+    return np.fromstring(text, np.int64, sep=",") if text else np.zeros(0, np.int64)
+
+
+def _floats(text: str) -> NDArray[np.float64]:
+    return np.array(json.loads(text), float)
+
+
+def _coded(lists: Iterable[str]) -> Coded:
+    coder = Coder()
+    for text in lists:
+        coder.add(json.loads(text))
+    return coder.coded()
+
+
+def _joined(parts: list[Ints]) -> Ints:
+    return np.concatenate(parts) if parts else np.zeros(0, np.int32)

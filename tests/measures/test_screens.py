@@ -1,0 +1,88 @@
+import threading
+
+import pytest
+
+from adjudica.codebooks.items import Item
+from adjudica.stores import items, raters
+from adjudica.study.measures import agreement
+from adjudica.tui.agreement import AgreementScreen
+from adjudica.tui.app import AdjudicaApp
+from adjudica.tui.ranking import RankingScreen
+from support.screens import opened, press, settled, shown
+from support.studies import EVERY_KIND, add_items, add_labels, add_verdicts
+
+HOSTILE = "[/INST] [@click=app.quit]x[/] \x1b[2J"
+
+
+@pytest.fixture
+def study(new_study):
+    study = new_study(EVERY_KIND)
+    add_items(study, [Item(f"i{n}", (f"Text {n}.",), metadata={"half": str(n % 2)}) for n in range(12)])
+    for rater, slip in (("al", None), ("bo", 3), ("[/]cy", 8)):
+        add_labels(
+            study, rater, {f"i{n}": "yes" if (n < 6) != (n == slip) else "no" for n in range(12)}, "scam"
+        )
+    for name, slip in (("sharp", 7), ("[b]lunt", 2)):
+        answers = {
+            f"i{n}": "yes" if (n < 6) != (n == slip or n == 11 * (slip == 2) > 0) else "no" for n in range(12)
+        }
+        add_verdicts(study, name, answers, "scam", reason=HOSTILE if slip == 2 else "Because.")
+    return study
+
+
+def seen(study, name, item):
+    with study.read() as db:
+        pk = next(person.pk for person in raters.every(db) if person.name == name)
+        return raters.exposures(db, pk, items.pks_of(db, [item])[item])
+
+
+async def test_enter_on_a_cell_opens_its_items_and_records_what_was_shown(study):
+    async with opened(study, AgreementScreen, "al") as pilot:
+        assert "Fleiss' kappa" in shown(pilot)
+        await press(pilot, "tab", "down", "right")
+        assert "al and bo, 12 items" in shown(pilot)
+        await press(pilot, "tab", "right", "enter")
+        assert "Text 3." in shown(pilot) and "1 of 1" in shown(pilot) and "sharp" not in shown(pilot)
+        assert (seen(study, "al", "i3"), seen(study, "al", "i4")) == (["labels"], [])
+        await press(pilot, "j")
+        assert "sharp" in shown(pilot) and seen(study, "al", "i3") == ["labels", "verdicts"]
+
+
+async def test_enter_on_a_judge_opens_its_mistakes_beside_the_other_verdicts(study):
+    async with opened(study, RankingScreen, "al") as pilot:
+        assert "[b]lunt" in shown(pilot) and "raters" in shown(pilot) and "always yes" in shown(pilot)
+        await press(pilot, "enter")
+        screen = shown(pilot)
+        assert "Text 7." in screen and "yes ✗" in screen and "no ✓" in screen and "[/]cy  no" in screen
+        assert "[/INST] [@click=app.quit]x[/]" in screen and "\x1b" not in screen and "Because." in screen
+        await press(pilot, "right")
+        assert seen(study, "al", "i0") == ["labels", "verdicts"] and seen(study, "al", "i1") == []
+
+
+async def test_a_stranger_is_asked_who_they_are_first(study):
+    async with opened(study, RankingScreen) as pilot:
+        await press(pilot, "enter")
+        assert "Who are you?" in shown(pilot) and "Text 7." not in shown(pilot)
+
+
+@pytest.mark.parametrize("screen", [AgreementScreen, RankingScreen])
+async def test_every_tab_a_filter_and_an_empty_question(study, screen):
+    async with opened(study, screen, "al") as pilot:
+        for name in pilot.app.screen.tabs.names:
+            assert f"[{name}]" in shown(pilot) and pilot.app.screen.table.row_count
+            await press(pilot, "tab")
+        await press(pilot, "f", "end", "enter", "1", "enter")
+        assert "half=1" in shown(pilot) and ("18 labels" in shown(pilot) or "6 items" in shown(pilot))
+        await press(pilot, "n", "tab", "enter")
+        assert "channel" in shown(pilot) and " yet." in shown(pilot)
+
+
+async def test_keys_work_while_figures_are_computed(study, monkeypatch):
+    release, real = threading.Event(), agreement.agreement
+    monkeypatch.setattr(agreement, "agreement", lambda *given: release.wait(20) and real(*given))
+    async with AdjudicaApp(study, AgreementScreen).run_test() as pilot:
+        await pilot.press("tab")
+        assert "[Pairs]" in shown(pilot) and "Working it out" in shown(pilot)
+        release.set()
+        await settled(pilot)
+        assert "Cohen's kappa" in shown(pilot)
