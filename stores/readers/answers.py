@@ -119,6 +119,7 @@ class AnswerReader:
         }
         if kind.sided:
             synonyms["tie"] = kind.labels[1]
+        synonyms |= {names.comparable(label): label for label in kind.labels}
         for text in (*found, synonyms.get(names.comparable(found[-1]), "")):
             if text and (value := kind.parse(text)) is not None:
                 return "ok", value

@@ -6,12 +6,26 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from adjudica.codebooks.display import counted, one_line
+from adjudica.codebooks.kinds.base import as_number, spell_number
 from adjudica.stores.readers import names
 from adjudica.stores.readers.limits import ReadError
 from adjudica.stores.readers.nested import decoded, spell
 from adjudica.stores.readers.table import Table
 
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+", re.ASCII)
+_THOUSANDS_POINT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}", re.ASCII)
+_GROUPED = re.compile(r"[+-]?\d+(,\d+|([,. \xa0\u202f']\d{3})+([.,]\d+)?)")
+
+
+def identity(label: str) -> str:
+    """Equal for two spellings of one label."""
+    number = as_number(label := names.comparable(label))
+    return label if number is None else spell_number(number)
+
+
+def looks_numeric(label: str) -> bool:
+    """A number, or digits grouped in a way that could be one."""
+    return as_number(label) is not None or _GROUPED.fullmatch(label) is not None
 
 
 def readings(text: str, table: Table, mapping: Mapping[str, str]) -> list[str]:
@@ -21,9 +35,20 @@ def readings(text: str, table: Table, mapping: Mapping[str, str]) -> list[str]:
         parts = [mapping.get(names.comparable(part), part) for part in map(spell, listed)]
         parts = [part for part in parts if part]
         found = [spell(parts), *(parts if len(parts) == 1 else [])]
+    if not found[-1].isascii() and as_number(plain := names.comparable(found[-1])) is not None:
+        found.append(plain)
+    if table.decimal_comma and found == [text] and _THOUSANDS_POINT.fullmatch(text) and _has_comma(table):
+        raise ReadError(
+            f"{table.name} has decimal commas, so the point in {text!r} may or may not mark thousands.",
+            "Write the numbers without separators for thousands, and with one decimal mark.",
+        )
     if table.decimal_comma and _DECIMAL_COMMA.fullmatch(found[-1]):
         found.append(found[-1].replace(",", "."))
     return found if found[0] else []
+
+
+def _has_comma(table: Table) -> bool:
+    return any(_DECIMAL_COMMA.fullmatch(cell) for _, cells in table.sample for cell in cells.values())
 
 
 @dataclass

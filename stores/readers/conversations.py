@@ -25,9 +25,9 @@ def _turn(message: Any) -> Turn | None:
         return None
     calls = message.get("tool_calls") or message.get("function_call")
     for role, content in _SHAPES:
-        if isinstance(message.get(role), str) and (content in message or calls):
+        if isinstance(message.get(role), str) and (content in message or calls or len(message) == 1):
             parts = [_content(message.get(content)), spell(calls)]
-            return Turn(str(message[role]), "\n".join(part for part in parts if part))
+            return Turn(spell(message[role]).strip(), "\n".join(part for part in parts if part))
     return None
 
 

@@ -39,6 +39,7 @@ class EntryReader:
         self.selection, self.layout, self.table = selection, layout, selection.table
         self._made_id = None if layout.id else self._id_maker(numbered)
         self._spellings: dict[str, str] = {}
+        self._lookalikes: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[Entry]:
         id, slots, made_id = self.layout.id or "", self.layout.slots, self._made_id
@@ -55,8 +56,10 @@ class EntryReader:
                     rater = rater_name(cells.get(raters, ""))
                 if kinds and cells.get(kinds):
                     kind = self._kind(number, cells[kinds])
-                if not item or not (rater or kind == "ruling"):
-                    raise self._incomplete(number, "item" if rater else "rater", id if rater else raters)
+                if item in names.NO_ID:
+                    raise self._incomplete(number, "item", id)
+                if not rater and kind != "ruling":
+                    raise self._incomplete(number, "rater", raters)
                 if questions:
                     question = cells.get(questions, "").strip() or question
                 remark = cells.get(note, "") if note else ""
@@ -87,7 +90,11 @@ class EntryReader:
         )
 
     def _rater_name(self, cell: str) -> str:
-        return self._spellings.setdefault(names.comparable(cell), names.identifier(cell))
+        """Case and padding make no other rater. Punctuation might, so that is only pointed out."""
+        name = self._spellings.setdefault(names.comparable(cell), " ".join(names.identifier(cell).split()))
+        if (alike := self._lookalikes.setdefault(names.key(name), name)) != name and alike and name:
+            self.table.source.note(f"Read {alike!r} and {name!r} as two raters.")
+        return name
 
     @staticmethod
     def _status(cell: str) -> str:

@@ -77,7 +77,7 @@ def guess_id(table: Table, taken: set[str]) -> str | None:
         for column in short
         if re.search(r"[\W_]id$", column, re.IGNORECASE)
         and not _NOT_ITEMS & set(names.words(column))
-        and len(table.values(column)) == len(table.sample)
+        and len(table.values(column)) >= 0.8 * len(table.sample)
         and _tells_texts_apart(table, column, free)
     ]
     return ending[0] if len(ending) == 1 else table.roles.get("own_id")
@@ -85,8 +85,9 @@ def guess_id(table: Table, taken: set[str]) -> str | None:
 
 def _tells_texts_apart(table: Table, id: str, free: Sequence[str]) -> bool:
     prose = [column for column in _prose(table, free) if not names.named([column], names.NOTE)]
-    pairs = {(cells[id], *(cells.get(column) for column in prose)) for _, cells in table.sample}
-    return len(pairs) == len(set(table.values(id)))
+    pairs = {(cells.get(id), *(cells.get(column) for column in prose)) for _, cells in table.sample}
+    # A few ids with two texts are mistakes, which importing names; many mean that it is no item's id.
+    return len(pairs) <= 1.25 * len(set(table.values(id)))
 
 
 def guess_systems(table: Table, free: Sequence[str], sides: int) -> tuple[str, ...]:
@@ -110,6 +111,14 @@ def _guess_texts(table: Table, free: Sequence[str]) -> tuple[str, ...]:
             f"The first row of {table.name} reads like data, not like the names of columns.",
             "Give --header-row 0 if it has no header, or else name the column with --text.",
         )
+    called = [c for c in table.columns if c not in table.roles.values() and _is_called_text(c)]
+    if (
+        len(called) == 1
+        and not table.values(called[0])
+        and not names.named(free, names.TEXT + names.RESPONSE)
+    ):
+        # The CFPB's newest complaints, which come first, have no narrative yet.
+        return (called[0],)
     talk = [c for c in free if not isinstance(read_text(table.values(c)[0], c), str)]
     texty = [c for c in free if c in prose or set(names.words(c)) & {*names.RESPONSE, *names.TEXT}]
     if pair := _pair(talk) or _pair([c for c in texty if c in prose or _has_words(table, c)]):
@@ -120,6 +129,7 @@ def _guess_texts(table: Table, free: Sequence[str]) -> tuple[str, ...]:
         names.named(responses, names.RESPONSE)
         or names.named(free, names.TEXT[:1])
         or names.named(talk, names.CONVERSATION)
+        or _only([column for column in prose if column in called])
         or _dominant(table, [c for c in prose if not names.named([c], names.PROMPT)])
         or names.named(free, names.TEXT + (names.RESPONSE if prompted else ()))
         or _only([c for c in free if set(names.words(c)) & set(names.TEXT[:2])])
@@ -136,6 +146,11 @@ def _guess_texts(table: Table, free: Sequence[str]) -> tuple[str, ...]:
     return (found,)
 
 
+def _is_called_text(column: str) -> bool:
+    parts = set(names.words(column))
+    return bool(parts & set(names.TEXT[:2]) and not parts & {*names.PROMPT, *names.NOTE, "id"})
+
+
 def _guess_prompts(table: Table, free: Sequence[str], texts: Sequence[str]) -> tuple[str, ...]:
     worded = [column for column in free if _has_words(table, column) or names.key(column) == "prompt"]
     if names.named(worded, names.PROMPT[:1]):
@@ -143,7 +158,8 @@ def _guess_prompts(table: Table, free: Sequence[str], texts: Sequence[str]) -> t
     else:
         answers = set(names.words(texts[0])) & set(names.RESPONSE)
         usual = (*names.PROMPT, *(names.TEXT[:1] if answers else ()))
-    return tuple(column for name in usual if (column := names.named(worded, [name])))
+    found = tuple(column for name in usual if (column := names.named(worded, [name])))
+    return found or tuple(column for column in _prose(table, worded) if "prompt" in names.words(column))
 
 
 def _pair(columns: Sequence[str]) -> tuple[str, ...]:

@@ -53,7 +53,7 @@ class ItemReader:
         systems = systems if any(systems) else ()
         if columns.id is None:
             id = self._made_id(Item("", texts, prompt, systems), count_twins)
-        elif not (id := names.identifier(cells.get(columns.id, ""))):
+        elif (id := names.identifier(cells.get(columns.id, ""))) in names.NO_ID:
             raise ReadError(
                 f"{self._selection.table.place(number)} has a text but no id in {columns.id!r}.",
                 "Fill it in or delete the row. --id names another column, and --id '' has ids made.",

@@ -9,11 +9,13 @@ from typing import Literal, NamedTuple
 
 from adjudica.codebooks.display import one_line
 from adjudica.codebooks.errors import UsageError
+from adjudica.codebooks.kinds.base import as_number
 from adjudica.codebooks.model import Question
 from adjudica.stores.readers import names
+from adjudica.stores.readers.cells import identity
 from adjudica.stores.readers.item_columns import guess_id
 from adjudica.stores.readers.limits import ReadError
-from adjudica.stores.readers.table import Table
+from adjudica.stores.readers.table import SAMPLE_ROWS, Table
 from adjudica.stores.readers.tools.base import LABEL_ROLES
 
 Who = Literal["human", "judge", "ruling"]
@@ -142,10 +144,12 @@ def _row_columns(
         found["question"] = _question_column(table, free, questions)
         if found["kind"] and not set(map(names.comparable, table.values(found["kind"]))) & KINDS.keys():
             found["kind"] = None
+    if names.key(found["rater"] or "") == "judge" and not (asked.as_judges or asked.rater):
+        table.source.note("Read those under `judge` as people; if they are models, give --as-judges.")
     if asked.rater:
         found["rater"] = table.column(asked.rater, "--rater")
     elif asked.name and (rater := found["rater"]):
-        if len(set(table.values(rater))) > 1:
+        if len({names.comparable(cells.get(rater, "")) for _, cells in table.rows()} - {""}) > 1:
             raise UsageError(f"--as names one rater, but {table.name} has several.", "Leave it out.")
         found["rater"] = None
     return {role: column for role, column in found.items() if column}
@@ -199,21 +203,31 @@ def _guess_raters(table: Table, free: Sequence[str], questions: Sequence[Questio
         )
     raters = [column for column in free if _RATER_COLUMN.fullmatch(names.key(column))]
     short = [column for column in _short(table, free) if not _counts_rows(table, column)]
-    values = {column: [names.comparable(value) for value in table.values(column)] for column in short}
+    values = {column: [identity(value) for value in table.values(column)] for column in short}
     spread = Counter(value for column in short for value in set(values[column]))
     alike = [c for c in short if 2 * sum(spread[value] > 1 for value in values[c]) >= len(values[c])]
     if len(raters) < 2:
         if names.named(free, [*names.LABEL, *(names.key(question.id) for question in questions)]):
             return []
-        raters = [column for column in alike if not questions or _fits(table, column, questions)]
+        raters = [column for column in short if _fits(table, column, questions)] if questions else alike
         stand_out = 2 * len(raters) >= len(short) and 2 * max(spread.values(), default=0) > len(raters) > 1
+        others = [column for column in free if column not in raters and not _counts_rows(table, column)]
         if not stand_out or any(_NOT_A_RATER & set(names.words(column)) for column in raters):
             return []
-        if others := [column for column in short if column not in alike]:
+        if any(_could_be_a_rater(table, column, raters[0], questions) for column in others):
+            return []
+        if others := [column for column in others if column in short and column not in alike]:
             table.source.note(f"Not read as raters: {', '.join(others)}. --raters names the columns.")
     if others := [column for column in alike if column not in raters]:
         table.source.note(f"Not read, though they look like labels: {', '.join(others)}.")
     return raters
+
+
+def _could_be_a_rater(table: Table, column: str, rater: str, questions: Sequence[Question]) -> bool:
+    """One who starts further down than the sample, or whose numbers are merely unlike the others'."""
+    if not (values := table.values(column)):
+        return len(table.sample) >= SAMPLE_ROWS
+    return not questions and all(as_number(value) is not None for value in (*values, table.values(rater)[0]))
 
 
 def _counts_rows(table: Table, column: str) -> bool:

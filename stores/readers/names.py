@@ -27,6 +27,9 @@ LABEL = ("label", "labels", "verdict", "rating", "annotation", "answer", "score"
 QUESTION = ("question", "questionid")
 NOTE = ("reason", "rationale", "explanation", "note", "notes", "comment")
 
+NO_ID = frozenset(("", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"))
+"""Empty, or what a spreadsheet's failed formula leaves."""
+
 _USUAL = frozenset((*ID, *RESPONSE, *TEXT, *CONVERSATION, *PROMPT, *RATER, *LABEL))
 
 
@@ -58,9 +61,9 @@ def identifier(cell: str) -> str:
     cell = cell.strip()
     if "." in cell and (whole := _WHOLE.fullmatch(cell)):
         return whole[1]
-    return cell if cell.isascii() else unicodedata.normalize("NFC", cell)
+    return cell if cell.isascii() else unicodedata.normalize("NFKC" if cell.isdecimal() else "NFC", cell)
 
 
 def comparable(cell: str) -> str:
-    """A value without its case, padding or trailing `.0`."""
-    return " ".join(identifier(cell).split()).casefold()
+    """A value without its case, padding, full-width forms or trailing `.0`."""
+    return " ".join(identifier(unicodedata.normalize("NFKC", cell)).split()).casefold()

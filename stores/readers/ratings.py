@@ -9,10 +9,10 @@ from pathlib import Path
 from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import suggest
-from adjudica.codebooks.kinds.base import as_number, spell_number
+from adjudica.codebooks.kinds.base import as_number
 from adjudica.codebooks.rounds import Purpose
 from adjudica.stores.readers import names
-from adjudica.stores.readers.cells import Misfits, contradiction, readings
+from adjudica.stores.readers.cells import Misfits, contradiction, identity, looks_numeric, readings
 from adjudica.stores.readers.entries import Entry, EntryReader
 from adjudica.stores.readers.files import open_table
 from adjudica.stores.readers.filters import Selection, parse_mapping
@@ -146,14 +146,14 @@ def _labels(table: Table, typed: _Typed, mapping: Mapping[str, str], scale: Sequ
     read = {
         text: found[-1] for text in counts if (found := readings(text, table, mapping)) and found != ["[]"]
     }
-    spellings = {_identity(label): label for label in scale}
-    numbers = sum(counts[text] for text, label in read.items() if as_number(label) is not None)
+    spellings = {identity(label): label for label in scale}
+    numbers = sum(counts[text] for text, label in read.items() if looks_numeric(label))
     numeric = numbers > 0.8 * sum(counts[text] for text in read if read[text].casefold() not in _MISSING) > 0
     labels, misfits = {}, Misfits(table)
     for text, label in read.items():
-        identity, missing = _identity(label), label.casefold() in _MISSING
-        if identity in spellings or not (scale or (numeric and as_number(label) is None)):
-            labels[text] = spellings.setdefault(identity, label if as_number(label) is None else identity)
+        spelled, missing = identity(label), label.casefold() in _MISSING
+        if spelled in spellings or not (scale or (numeric and as_number(label) is None)):
+            labels[text] = spellings.setdefault(spelled, label if as_number(label) is None else spelled)
             if missing and not scale:
                 table.source.note(f"Counted {label!r} as a label; --map '{label}=' would leave it out.")
         elif missing:
@@ -167,14 +167,10 @@ def _labels(table: Table, typed: _Typed, mapping: Mapping[str, str], scale: Sequ
         if scale:
             raise misfits.error("labels that are not on the scale", "", scale[0])
         raise misfits.error(
-            "words among its numeric labels", "If they are labels too, list all with --scale."
+            "labels that are not plain numbers, among ones that are",
+            "If they are labels too, list all with --scale.",
         )
     return labels
-
-
-def _identity(label: str) -> str:
-    number = as_number(label)
-    return names.comparable(label) if number is None else spell_number(number)
 
 
 def _coded(table: Table, typed: _Typed, labels: dict[str, str]) -> Ratings:

@@ -53,7 +53,7 @@ def _parts(record: Any, tool: Tool | None) -> Iterator[dict[str, Any]]:
     if tool is not None:
         try:
             yield from tool.rows(record)
-        except (LookupError, TypeError, AttributeError) as error:
+        except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
             raise Malformed(f"this is not what {tool.name} writes ({error!r})") from None
     elif isinstance(record, dict):
         yield record

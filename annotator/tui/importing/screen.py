@@ -182,6 +182,7 @@ class ImportScreen(StudyScreen):
         place, form = self._settings.highlighted or 0, self._form
         self._settings.set_options(map(self._line, form.settings))
         self._settings.highlighted = min(place, len(form.settings) - 1)
+        self._settings.border_subtitle = "? guessed" if any(form.guessed.values()) else ""
         self._settings.border_title = "Read as labels" if form.labels else "Read as items"
 
     def _line(self, setting: Setting) -> Content:

@@ -17,7 +17,7 @@ def _wrote(log: Record) -> bool:
 def _rows(log: Record) -> Iterator[Record]:
     model = log["eval"]["model"]
     for sample in log.get("samples") or []:
-        output, epoch = _output(sample), int(sample.get("epoch", 1))
+        output, epoch = _output(sample), round(float(sample.get("epoch", 1)))
         status = "failed" if sample.get("error") else None if output.strip() else "unreadable"
         item = {name: sample.get(name) for name in ("id", "input", "target", "metadata")}
         # For rating the outputs themselves, where each is an item.

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from adjudica.stores.readers import names
 from adjudica.stores.readers.table import Table
 from adjudica.stores.readers.tools.base import LABEL_ROLES, Record, Tool, labelled, one_or_many
 
 _NAME = "Label Studio"
 _WHOLE_ITEM_RESULTS = ("choices", "rating", "number", "taxonomy", "selected")
-_FLAT_COLUMNS = {"annotation_id", "annotator", "id", "lead_time"}
+_FLAT_ROLES = {"own_id": "id", "rater": "annotator", "seconds": "lead_time"}
+_FLAT_ROLES |= {name: name for name in ("annotation_id", "created_at", "updated_at")}
 
 
 def _wrote(task: Record) -> bool:
@@ -58,10 +60,13 @@ def _label(value: Any) -> Any:
 
 
 def recognise_flat(table: Table) -> Table:
-    if table.roles or not set(table.columns) >= _FLAT_COLUMNS:
+    roles = {
+        role: column
+        for role, name in _FLAT_ROLES.items()
+        if (column := names.named(table.columns, [names.key(name)]))
+    }
+    if table.roles or not roles.keys() >= {"own_id", "rater", "seconds", "annotation_id"}:
         return table
-    bookkeeping = {name: name for name in ("annotation_id", "created_at", "updated_at")}
-    roles = {"own_id": "id", "rater": "annotator", "seconds": "lead_time", **bookkeeping}
     return replace(table, format=_NAME, roles=roles)
 
 

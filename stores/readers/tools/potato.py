@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from adjudica.stores.readers import names
 from adjudica.stores.readers.nested import flatten
 from adjudica.stores.readers.table import Cells, Row, Table
 from adjudica.stores.readers.tools.base import LABEL_ROLES, Record, Tool, labelled, one_or_many
@@ -55,22 +56,31 @@ def _adjudications(cells: Cells) -> Iterator[Record]:
     return labelled({"instance_id": cells.get("instance_id")}, labels)
 
 
+def _has_option_columns(table: Table, *, only: bool) -> bool:
+    """Such as `scam.yes`, which holds `yes` or nothing."""
+    dotted = [column for column in table.header or () if "." in column]
+    ticks = (
+        {names.comparable(column.partition(".")[2])} == set(map(names.comparable, table.values(column)))
+        for column in dotted
+    )
+    return bool(dotted) and (only or any(ticks))
+
+
 def recognise_flat(table: Table) -> Table:
-    columns = set(table.columns)
-    if table.roles:
+    columns = {column: "_".join(names.words(column)) for column in table.columns if "." not in column}
+    plain = set(columns.values())
+    if table.roles or "instance_id" not in plain:
         return table
-    if columns >= {"instance_id", "schema", "value", "source", "adjudicator_id"}:
+    if plain >= {"schema", "value", "source", "adjudicator_id"}:
         convert = _adjudications
-    elif columns >= {"instance_id", "user_id"} and sum("." not in name for name in columns) == 2 < len(
-        columns
-    ):
+    elif "user_id" in plain and _has_option_columns(table, only=len(plain) == 2):
         convert = _annotations
     else:
         return table
 
     def read() -> Iterator[Row]:
         for number, cells in table.rows():
-            for record in convert(cells):
+            for record in convert({columns.get(column, column): cell for column, cell in cells.items()}):
                 yield number, flatten(record)
 
     return replace(table, format=_NAME, read=read, header=None, roles=_ROLES)
