@@ -50,6 +50,8 @@ class Runner:
         self.requests = 0
         self.problem = ""
         """Why the judge stopped of its own accord."""
+        self.setback = ""
+        """The latest error, unless a request has succeeded since."""
         self.throttle = Throttle(1 if settings.provider == LOCAL else settings.concurrency)
         self._codebook = codebook
         self._attempts = _ATTEMPTS if retries else {}
@@ -111,6 +113,7 @@ class Runner:
                 try:
                     return await self._attempt(call, Request(prompt, call.question.kind, self._cap, timeout))
                 except ProviderError as error:
+                    self.setback = error.message
                     if error.fault is Fault.RATE_LIMITED:
                         self.throttle.lower(sent)
                     if time.monotonic() - sent >= timeout:
@@ -146,7 +149,7 @@ class Runner:
         finally:
             if budget and most:
                 budget.settle(most, most if cost is None else cost)
-        self._reached, self._failures = True, 0
+        self._reached, self._failures, self.setback = True, 0, ""
         self.throttle.raise_slowly()
         return Reply(call, self._answer(call, completion), completion, cost, time.monotonic() - sent)
 

@@ -4,7 +4,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +13,7 @@ import typer
 from adjudica.cli.options import JsonOption, StudyOption, open_study
 from adjudica.cli.output import print_json, print_table, warn
 from adjudica.codebooks.display import one_line
+from adjudica.codebooks.errors import AdjudicaError
 
 if TYPE_CHECKING:
     from adjudica.study.judging.forecasts import Forecast
@@ -36,7 +37,7 @@ def run(
     json: JsonOption = False,
 ) -> None:
     """Ask the judges about every item that they have not answered. Stop at any time: it resumes."""
-    from adjudica.study.judging import roster
+    from adjudica.study.judging import downloads, roster
     from adjudica.study.judging.answering import Answering
     from adjudica.study.judging.forecasts import forecast_run
     from adjudica.study.judging.runs import Run
@@ -48,6 +49,9 @@ def run(
         if dry_run:
             print_forecasts([forecast_run(opened, judge, scope) for judge in judges], json)
             return
+        with suppress(AdjudicaError):  # The run reports it, as that judge's problem alone.
+            for line in downloads.awaiting(judges):
+                warn(line)
         results = perform(Run(opened, judges, max_cost), Answering(opened, scope))
         _print_results(results, json)
         for judge, result in zip(judges, results, strict=True):
@@ -152,6 +156,7 @@ def _bars(judges: Sequence["Progress"]) -> Iterator[Callable[[], None]]:
                 missing = each.done - each.counts["ok"]
                 state = each.stage + f", {missing:,} without a label" * bool(missing)
                 state += f", {dollars(each.cost)}" * bool(each.cost)
+                state += f", trying again: {one_line(each.setback, 40)}" * bool(each.active and each.setback)
                 bars.update(task, total=each.total or None, completed=each.done, state=state)
             bars.refresh()
 

@@ -32,6 +32,7 @@ PLACES: list[Place] = [
     Place("l", "Label", "your next item", "label.LabelScreen", personal=True),
     Place("a", "Agreement", "how well the raters agree", "agreement.AgreementScreen"),
     Place("m", "Moderate", "rule on what is disputed", "moderate.ModerateScreen", personal=True),
+    Place("j", "Judges", "add and run LLMs and baselines", "judges.JudgesScreen"),
     Place("r", "Ranking", "how far each judge can be trusted", "ranking.RankingScreen"),
     Place("e", "Export", "gold set, labels and report", "export.ExportScreen"),
 ]

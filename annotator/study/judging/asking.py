@@ -128,9 +128,13 @@ class Asker:
         for _ in self._unanswered(asks, heard):
             await asyncio.sleep(0)
 
-    async def close(self) -> None:
+    def update_progress(self) -> None:
         if self._runner:
-            self.progress.calls = self._runner.requests
+            self.progress.calls, self.progress.setback = self._runner.requests, self._runner.setback
+
+    async def close(self) -> None:
+        self.update_progress()
+        if self._runner:
             await self._runner.close()
 
     def _connected(self) -> Runner:
@@ -158,7 +162,6 @@ class Asker:
 
     def _count(self, reply: Reply) -> None:
         progress = self.progress
-        progress.calls = self._connected().requests
         if progress.stage is Stage.LOADING:
             progress.stage = Stage.RUNNING
         if reply.cost is not None or reply.answer.status is not VerdictStatus.FAILED:

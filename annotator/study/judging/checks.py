@@ -12,6 +12,7 @@ from adjudica.judges.runner import Runner, prompt_for
 from adjudica.stores import items, replies
 from adjudica.stores.replies import StoredReply
 from adjudica.stores.sql import chunks
+from adjudica.study import people
 from adjudica.study.core import Study
 from adjudica.study.judging.adoption import Judge
 from adjudica.study.judging.answering import Answering
@@ -43,22 +44,38 @@ class Check(NamedTuple):
         }
 
 
-def check(study: Study, judge: Judge, question_id: str | None = None, item_id: str | None = None) -> Check:
-    """One fresh call, which is not stored."""
+def check(
+    study: Study,
+    judge: Judge,
+    question_id: str | None = None,
+    item_id: str | None = None,
+    viewer: str | None = None,
+) -> Check:
+    """One fresh call, which is not stored, on an item that the viewer is not still to label."""
     if not judge.settings.is_llm:
         raise AdjudicaError(f"{judge.name!r} calls no model, so it has no prompt.", "Run it: that is free.")
     question = study.codebook.question(question_id) if question_id else study.codebook.questions[0]
-    with study.read() as db:
-        named = list(items.pks_of(db, [item_id]).values()) if item_id else None
-    if not (found := Scope(sample=1).items(study) if named is None else named):
-        raise AdjudicaError(
-            f"There is no item {item_id!r}." if item_id else "The study has no item with text."
-        )
-    (call,) = calls_for(study, [Ask(found[0], question)])
+    (call,) = calls_for(study, [Ask(_item_to_show(study, item_id, viewer), question)])
     if len(call.item.texts) < (2 if question.kind.sided else 1):
         raise AdjudicaError(f"Item {call.item.id!r} lacks the text, or the pair, that {question.id!r} needs.")
     prompt = prompt_for(call, judge.settings, study.codebook).text
     return Check(prompt, asyncio.run(_ask_once(study, judge, call)))
+
+
+def _item_to_show(study: Study, item_id: str | None, viewer: str | None) -> int:
+    with study.read() as db:
+        ids = [item_id] if item_id else items.ids_of(db, Scope(sample=PAGE).items(study)).values()
+        found = items.pks_of(db, ids)
+    if not found:
+        raise AdjudicaError(
+            f"There is no item {item_id!r}." if item_id else "The study has no item with text."
+        )
+    hidden = people.still_to_label(study, viewer, found) if viewer else set()
+    if not (shown := [pk for name, pk in found.items() if name not in hidden]):
+        raise AdjudicaError(
+            "That would show a verdict on an item that you have yet to label.", "Label some first."
+        )
+    return min(shown)
 
 
 async def _ask_once(study: Study, judge: Judge, call: Call) -> Reply:

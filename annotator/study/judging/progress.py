@@ -30,6 +30,8 @@ class Progress:
     """This run's requests, retries included."""
     cost: float | None = 0.0
     """Of this run; None if some call's is unknown."""
+    setback: str = ""
+    """Why a call is being tried again, while nothing has been answered since."""
     problem: str = ""
     """Why it stopped."""
     notes: list[str] = field(default_factory=list)

@@ -51,6 +51,8 @@ class Run:
         }
         try:
             while self._tasks and (await asyncio.wait(self._tasks.values(), timeout=_TICK_SECONDS))[1]:
+                for asker in self._askers.values():
+                    asker.update_progress()
                 watch()
                 self._apply_pauses()
         finally:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
 from adjudica.codebooks.model import Question
+from adjudica.codebooks.rounds import Origin
 from adjudica.stores import judging, rounds, verdicts
 from adjudica.stores.sql import chunks
 from adjudica.study.core import Study
@@ -23,6 +24,13 @@ class Scope:
     """The first so many of the study's random order, so that a larger sample holds a smaller one."""
     labelled: bool = False
     question: str | None = None
+
+    @property
+    def words(self) -> str:
+        count = f"{self.sample:,} random" if self.sample else "all"
+        return f"{count}{' labelled' * self.labelled} items" + (
+            f" of round {self.round}" if self.round else ""
+        )
 
     def questions(self, study: Study) -> list[Question]:
         """With those that the named question depends on."""
@@ -46,6 +54,12 @@ class Scope:
             dealt = None if self.round is None else rounds.items_of(db, known[self.round])
             found = judging.shuffled_items(db, readable=readable, labelled=self.labelled)
             return array("q", islice((pk for pk in found if dealt is None or pk in dealt), self.sample))
+
+
+def usual_scopes(study: Study) -> list[Scope]:
+    with study.read() as db:
+        dealt = [Scope(round=each.name) for each in rounds.every(db) if each.origin == Origin.DEALT]
+    return [Scope(), Scope(labelled=True), Scope(sample=20), Scope(sample=100), *dealt]
 
 
 def askable(

@@ -1,0 +1,83 @@
+"""The judges as a table, and the words for one of them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from rich.text import Text
+from textual.content import Content
+from textual.widgets import DataTable
+
+from adjudica.codebooks.answers import VerdictStatus
+from adjudica.codebooks.display import counted
+from adjudica.study.judging.progress import Progress, dollars
+from adjudica.study.judging.roster import Summary
+from adjudica.tui.text import cell, literal
+
+_BAR = 10
+ABOUT = {
+    "baseline/tfidf": "A baseline that learns from the study's labels, never from the item it judges.",
+    "baseline/keywords": "A baseline that matches words with the codebook's definitions and examples.",
+    "imported": "Its verdicts came from a file.",
+}
+
+
+class JudgeTable(DataTable[Text]):
+    def __init__(self) -> None:
+        super().__init__(cursor_type="row", classes="panel")
+        self._drawn: list[list[Text]] = []
+
+    def show(self, judges: Sequence[Summary], progress: Mapping[str, Progress]) -> None:
+        longest = max((len(judge.name) for judge in judges), default=0)
+        model_width = max(12, self.screen.size.width - 48 - min(14, longest))
+        rows = [_row(judge, progress.get(judge.name), model_width) for judge in judges]
+        if rows != self._drawn:
+            place, self._drawn = self.cursor_row, rows
+            with self.prevent(DataTable.RowHighlighted):
+                self.clear(columns=True)
+                self.add_columns("Judge", "Model", "Answered", "Cost", "Run")
+                self.add_rows(rows)
+                self.move_cursor(row=place)
+
+
+def _row(judge: Summary, run: Progress | None, model_width: int) -> list[Text]:
+    cost = dollars(judge.cost) if judge.counts and judge.model != "imported" else ""
+    answered, state = judge.counts["ok"], run.stage.value if run else ""
+    if run and run.active:
+        answered, cost = max(answered, run.counts["ok"]), "" if run.cost == 0 else f"+{dollars(run.cost)}"
+        filled = _BAR * run.done // run.total if run.total else 0
+        if state == "running":
+            state = "━" * filled + "·" * (_BAR - filled) + f" {100 * run.done // (run.total or 1)}%"
+    return [cell(judge.name, 14), cell(judge.model, model_width), cell(answered), cell(cost), cell(state)]
+
+
+def details(judge: Summary, run: Progress | None, troubles: Sequence[str]) -> Content:
+    lines = [literal(judge.model, "bold")]
+    if about := ABOUT.get(judge.model) or _settings(judge):
+        lines.append(literal(about, "$text-muted"))
+    if run and run.active:
+        calls = counted(run.calls, "call")
+        lines.append(literal(f"{run.stage.capitalize()}: {run.done:,} of {run.total:,}, in {calls}."))
+        lines.append(literal(_counts(run.counts)))
+        lines += [literal(f"Trying again: {run.setback}", "$text-warning")] * bool(run.setback)
+    else:
+        lines.append(literal(_counts(judge.counts) or "No verdicts under its present settings. Press r."))
+        lines += [literal(line, "$text-muted") for line in troubles]
+    if judge.contradictions:
+        lines.append(
+            literal(f"{judge.contradictions:,} changed with the order of the pair, and count as ties.")
+        )
+    if run:
+        lines += [literal(f"Stopped: {run.problem}", "$text-error")] * bool(run.problem)
+        lines += [literal(note, "$text-warning") for note in run.notes]
+    return Content("\n").join(lines)
+
+
+def _counts(counts: Counter[str]) -> str:
+    return ", ".join(f"{counts[status]:,} {status}" for status in VerdictStatus if counts[status])
+
+
+def _settings(judge: Summary) -> str:
+    given = judge.settings.model_dump(exclude_defaults=True, exclude={"model"}) if judge.settings else {}
+    return ", ".join(
+        "own template" if key == "template" else f"{key} {value}" for key, value in given.items()
+    )
