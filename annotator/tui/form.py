@@ -1,0 +1,69 @@
+"""A dialog with several fields, which stays open until they are right."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import Input, Select, Static
+
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.tui.dialogs import CANCEL, Dialog
+from adjudica.tui.text import literal
+from adjudica.tui.widgets.bars import Hint
+
+
+class Field(NamedTuple):
+    name: str
+    label: str
+    hint: str = ""
+    value: str = ""
+    choices: Mapping[str, str] | None = None
+
+
+class Form(Dialog[object]):
+    """`submit` takes the fields' text by name. What it returns is the answer; what it raises is shown."""
+
+    AUTO_FOCUS = "Input, Select"
+    DEFAULT_CSS = """
+    Form Horizontal { height: 1; }
+    Form .name { width: 14; }
+    Form Input, Form Select { width: 1fr; }
+    Form #problem { color: $text-error; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "app.focus_next", show=False),
+        Binding("up", "app.focus_previous", show=False),
+    ]
+
+    def __init__(self, title: str, fields: Sequence[Field], submit: Callable[[dict[str, str]], object]) -> None:
+        super().__init__(title, [Hint("tab", "tab", "next field"), Hint("enter", "⏎", "done"), CANCEL])
+        self._fields, self._submit = fields, submit
+        self._entries = {field.name: _entry(field) for field in fields}
+
+    def body(self) -> ComposeResult:
+        with VerticalScroll(can_focus=False):
+            for field in self._fields:
+                yield Horizontal(Static(literal(field.label), classes="name"), self._entries[field.name])
+        yield Static(id="problem")
+
+    def on_input_submitted(self) -> None:
+        if not self.is_active:
+            return
+        try:
+            self.dismiss(self._submit({name: str(entry.value).strip() for name, entry in self._entries.items()}))
+        except AdjudicaError as error:
+            self.query_one("#problem", Static).update(literal(str(error)))
+
+    def on_select_changed(self, event: Select.Changed) -> None:
+        # Enter on a list only opens it, so hand on to a field where it means "done".
+        if event.select.has_focus_within:
+            self.call_after_refresh(self.focus_next, Input)
+
+
+def _entry(field: Field) -> Input | Select[str]:
+    if field.choices is None:
+        return Input(field.value, placeholder=field.hint, compact=True)
+    options = [(literal(text), key) for key, text in field.choices.items()]
+    return Select(options, allow_blank=False, compact=True)

@@ -1,0 +1,167 @@
+"""Rounds: deal one, and see how far each rater is."""
+
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import DataTable, Static
+
+from adjudica.codebooks.errors import UsageError
+from adjudica.codebooks.typed import conditions, listed
+from adjudica.study import round_upkeep
+from adjudica.study.round_upkeep import RoundProgress
+from adjudica.study.rounds import Dealt, Pick, Plan, new_round
+from adjudica.tui.dialogs import Confirm
+from adjudica.tui.form import Field, Form
+from adjudica.tui.screen import StudyScreen
+from adjudica.tui.text import cell, literal
+from adjudica.tui.widgets.bars import progress_bar
+
+_PICKS: dict[str, str] = {
+    Pick.RANDOM: "at random",
+    Pick.JUDGES_SPLIT: "where judges disagree (targeted)",
+    Pick.JUDGES_UNSURE: "where a judge is unsure (targeted)",
+    Pick.STALE: "labelled under an older definition (targeted)",
+}
+_NUMBERS = ("sample", "overlap", "seed", "repeats", "checks")
+
+
+class RoundsScreen(StudyScreen):
+    TITLE = "Rounds"
+    HELP = """A round deals items to raters. Begin with a pilot that everyone labels, settle its disputes and sharpen
+    the codebook, check on a fresh shared round, then split the rest with one rater for each item.
+
+    A round never draws an item that an earlier one dealt, unless you say so. An item is not gold while somebody
+    still has it to label: reassign their work, or close the round."""
+    DEFAULT_CSS = """
+    RoundsScreen DataTable { height: auto; max-height: 40%; }
+    RoundsScreen VerticalScroll { height: 1fr; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "new", "new round"),
+        Binding("r", "reassign", "reassign", tooltip="hand a rater's unfinished work to others"),
+        Binding("x", "close", "close or reopen"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rounds: list[RoundProgress] = []
+        self._table = DataTable[Any](cursor_type="row", classes="panel")
+        self._raters, self._result = Static("Counting…"), Static()
+
+    def body(self) -> ComposeResult:
+        yield self._table
+        yield VerticalScroll(self._raters, self._result, classes="panel", can_focus=False)
+
+    def on_mount(self) -> None:
+        self._table.add_columns("Round", "State", "Items", "Picked", "Raters each", "Done")
+        self._reload()
+
+    @property
+    def _chosen(self) -> RoundProgress | None:
+        return self._rounds[self._table.cursor_row] if self._rounds else None
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return bool(self._rounds) or action not in ("reassign", "close")
+
+    def on_data_table_row_highlighted(self) -> None:
+        self._show_chosen()
+
+    def action_new(self) -> None:
+        team = [rater.rater for rater in self._rounds[-1].raters] if self._rounds else [self.app.person or ""]
+        fields = [
+            Field("name", "Name", value=f"round-{len(self._rounds) + 1}" if self._rounds else "pilot"),
+            Field("raters", "Raters", "names, with commas between", ", ".join(team)),
+            Field("sample", "Items", "all that no round has dealt"),
+            Field("overlap", "Raters each", "all of them; 1 splits the items between them"),
+            Field("pick", "Picked", choices=_PICKS),
+            Field("redraw", "Dealt before", choices={"": "leave those items out", "yes": "allow them again"}),
+            Field("where", "Only where", "COLUMN=VALUE; several with semicolons between"),
+            Field("stratify", "Stratified by", "a column whose proportions the sample keeps"),
+            Field("repeats", "Repeats", "hidden, to measure each rater against themselves"),
+            Field("checks", "Checks", "hidden ruled items for each rater"),
+            Field("show", "Raters see", "columns shown with each item; none keeps them blind"),
+            Field("seed", "Seed", "the round's number"),
+        ]
+        self.app.ask(Form("New round", fields, self._deal), partial(self._changed, last=True))
+
+    def action_reassign(self) -> None:
+        if (chosen := self._chosen) is None:
+            return
+        behind = {r.rater: f"{r.rater}, {r.total - r.done:,} to go" for r in chosen.raters if r.done < r.total}
+        if not behind:
+            self.app.tell("Everybody in this round has finished.")
+            return
+        fields = [Field("from", "From", choices=behind), Field("to", "To", "names, with commas between")]
+
+        def reassign(typed: dict[str, str]) -> object:
+            return round_upkeep.reassign(self.study, chosen.name, typed["from"], listed(typed["to"]))
+
+        self.app.ask(Form(f"Reassign work in {chosen.name}", fields, reassign), self._changed)
+
+    def action_close(self) -> None:
+        if (chosen := self._chosen) is None:
+            return
+
+        def switch(sure: bool) -> None:
+            if sure:
+                round_upkeep.set_closed(self.study, chosen.name, not chosen.closed)
+                self._changed(f"Round {chosen.name} is {'open' if chosen.closed else 'closed'}.")
+
+        if chosen.state == "open":
+            self.app.ask(Confirm(f"Close {chosen.name} with {chosen.total - chosen.done:,} still to label?"), switch)
+        else:
+            switch(True)
+
+    def _deal(self, typed: dict[str, str]) -> Dealt:
+        numbers: dict[str, Any] = {name: _whole(typed[name]) for name in _NUMBERS if typed[name]}
+        plan = Plan(
+            typed["name"],
+            listed(typed["raters"]),
+            where=conditions(listed(typed["where"], ";")),
+            stratify=typed["stratify"] or None,
+            pick=Pick(typed["pick"]),
+            redraw=bool(typed["redraw"]),
+            show=listed(typed["show"]),
+            **numbers,
+        )
+        return new_round(self.study, plan)
+
+    def _changed(self, outcome: object, last: bool = False) -> None:
+        self.app.tell(str(outcome))
+        self._reload(None if last else self._table.cursor_row)
+
+    def _reload(self, row: int | None = None) -> None:
+        def show(found: list[RoundProgress]) -> None:
+            self._rounds = found
+            self._table.clear()
+            for each in found:
+                done = f"{each.done:,} of {each.total:,}"
+                self._table.add_row(*map(cell, (each.name, each.state, each.items, each.selection, each.overlap, done)))
+            self._table.move_cursor(row=len(found) - 1 if row is None else row)
+            self._show_chosen()
+            self.refresh_bindings()
+
+        self.compute(partial(round_upkeep.progress, self.study), show)
+
+    def _show_chosen(self) -> None:
+        if (chosen := self._chosen) is None:
+            self._raters.update("No rounds yet. Press n to deal a pilot to your raters.\n\nAlone, you need none: just label.")
+            return
+        self.query_one(VerticalScroll).border_title = literal(f"{chosen.name}, seed {chosen.seed}")
+        width = max((len(rater.rater) for rater in chosen.raters), default=0)
+        lines = []
+        for name, done, total, pace, checks in (rater.cells() for rater in chosen.raters):
+            facts = filter(None, (f"{done:,} of {total:,}", pace, checks and f"{checks} checks passed"))
+            lines.append(literal(f"{name:<{width}}  ") + progress_bar(done, total) + "  " + " · ".join(facts))
+        self._raters.update(Content("\n").join(lines))
+
+
+def _whole(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise UsageError(f"{text!r} is not a whole number.") from None
