@@ -124,9 +124,14 @@ def next_unanswered(db: Connection, person: int, round_pk: int, questions: Seque
     return db.scalars(query).first()
 
 
-def count_unanswered(db: Connection, person: int, questions: Sequence[int]) -> tuple[int, int]:
-    """How many readable items have such a question, of how many."""
-    query = select(func.count().filter(_unanswered(person, questions)), func.count()).select_from(item)
+def count_unanswered(db: Connection, person: int, round_pk: int, questions: Sequence[int]) -> tuple[int, int]:
+    """How many readable items have such a question or are part done, of how many."""
+    begun = select(assignment.c.item).where(
+        assignment.c.rater == person, assignment.c.round == round_pk, ~assignment.c.done
+    )
+    query = select(
+        func.count().filter(_unanswered(person, questions) | item.c.pk.in_(begun)), func.count()
+    ).select_from(item)
     left, total = db.execute(query.where(READABLE)).one()
     return left, total
 

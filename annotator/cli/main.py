@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 
 # In the order of a study, which is the order that --help lists them in.
+app.command("demo")(studies.demo)
 app.command("init")(studies.init)
 app.command("status")(studies.status)
 app.add_typer(imports.app, name="import")

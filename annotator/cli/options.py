@@ -2,14 +2,15 @@
 
 import os
 import sys
-from collections.abc import Iterable
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from adjudica.cli.output import warn
-from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.typed import conditions as conditions
+from adjudica.codebooks.typed import listed as listed
 
 if TYPE_CHECKING:
     from adjudica.study.core import Study
@@ -40,26 +41,12 @@ def open_study(path: str | None) -> "Study":
     return Study.open(path or named_before_command.get() or os.environ.get("ADJUDICA_STUDY") or ".")
 
 
-def listed(text: str | None) -> list[str]:
-    """The names in "a, b,c"."""
-    return [name.strip() for name in (text or "").split(",") if name.strip()]
-
-
-def conditions(where: Iterable[str] | None) -> dict[str, list[str]]:
-    """The values that --where allows in each column."""
-    allowed: dict[str, list[str]] = {}
-    for condition in where or ():
-        column, equals, value = condition.partition("=")
-        if not equals or not column.strip():
-            raise UsageError(
-                f"--where {condition!r} is not COL=VALUE.", "For example: --where 'Issue=Fraud or scam'"
-            )
-        allowed.setdefault(column.strip(), []).append(value.strip())
-    return allowed
+def at_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def require_terminal() -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not at_terminal():
         raise AdjudicaError(
             "This opens a screen, and needs a terminal.",
             "Run it without a pipe or redirection; `adjudica --help` lists the commands for scripts.",

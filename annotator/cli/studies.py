@@ -6,8 +6,26 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli.options import JsonOption, StudyOption, open_study
+from adjudica.cli.options import JsonOption, StudyOption, at_terminal, open_study
 from adjudica.cli.output import print_json, print_table, say, warn
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to keep it.")] = Path(
+        "adjudica-demo"
+    ),
+) -> None:
+    """Look around a half-finished study. Needs no key, account or server."""
+    from adjudica.study.demo.building import YOU, open_demo
+    from adjudica.tui.app import run
+    from adjudica.tui.home import HomeScreen
+
+    if not folder.exists():
+        warn("Setting up the demo and running its two baseline judges…")
+    with open_demo(folder) as study:
+        if at_terminal():
+            run(study, HomeScreen, YOU)
+    say(f"The demo study is in {folder}. Delete that folder to start it afresh.")
 
 
 def init(

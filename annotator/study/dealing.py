@@ -22,7 +22,9 @@ def stratified(order: Sequence[int], strata: Mapping[int, str | None], size: int
     return [item for item in order if item in chosen]
 
 
-def share_out(items: Sequence[int], raters: Sequence[int], overlap: int) -> dict[int, list[int]]:
+def share_out(
+    items: Sequence[int], raters: Sequence[int], overlap: int, chance: random.Random
+) -> dict[int, list[int]]:
     """Each item to `overlap` raters. Loads differ by one at most, and all pairs meet about equally often."""
     if overlap == len(raters):
         return {rater: list(items) for rater in raters}
@@ -32,7 +34,11 @@ def share_out(items: Sequence[int], raters: Sequence[int], overlap: int) -> dict
         team: list[int] = []
         for _ in range(overlap):
             costs = {
-                rater: (len(shares[rater]), sum(met[frozenset((rater, other))] for other in team))
+                rater: (
+                    len(shares[rater]),
+                    sum(met[frozenset((rater, other))] for other in team),
+                    chance.random(),
+                )
                 for rater in raters
                 if rater not in team
             }

@@ -92,6 +92,9 @@ class Moderation:
                 place += 1
         self._go(place)
 
+    def refresh(self) -> None:
+        self._go(self.place)
+
     def back(self) -> bool:
         if self.place > 0:
             self._go(self.place - 1)

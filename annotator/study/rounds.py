@@ -77,7 +77,7 @@ def new_round(study: Study, plan: Plan) -> Dealt:
         selection = Selection.TARGETED if targeted else Selection.RANDOM
         made = rounds.ensure(db, plan.name.strip(), Origin.DEALT, selection, seed, details)
         loads = {}
-        for rater, share in dealing.share_out(drawn, list(team), overlap).items():
+        for rater, share in dealing.share_out(drawn, list(team), overlap, random.Random(seed)).items():
             chance = random.Random(f"{seed} {team[rater]}")
             checks = _checks(db, rater, set(drawn), plan.checks, chance)
             work = dealing.with_hidden(share, plan.repeats, checks, chance)

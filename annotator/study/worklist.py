@@ -62,7 +62,7 @@ class FreeWorklist(Worklist):
         return known or assignments.append(db, self.rater, free.pk, item)
 
     def progress(self, db: Connection, round_pk: int) -> tuple[int, int]:
-        left, total = assignments.count_unanswered(db, self.rater, self._always_asked())
+        left, total = assignments.count_unanswered(db, self.rater, round_pk, self._always_asked())
         return total - left, total
 
     def _always_asked(self) -> list[int]:

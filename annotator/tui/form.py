@@ -37,10 +37,13 @@ class Form(Dialog[object]):
         Binding("up", "app.focus_previous", show=False),
     ]
 
-    def __init__(self, title: str, fields: Sequence[Field], submit: Callable[[dict[str, str]], object]) -> None:
+    def __init__(
+        self, title: str, fields: Sequence[Field], submit: Callable[[dict[str, str]], object]
+    ) -> None:
         super().__init__(title, [Hint("tab", "tab", "next field"), Hint("enter", "⏎", "done"), CANCEL])
         self._fields, self._submit = fields, submit
         self._entries = {field.name: _entry(field) for field in fields}
+        self._chosen: dict[object, object] = {}
 
     def body(self) -> ComposeResult:
         with VerticalScroll(can_focus=False):
@@ -52,13 +55,16 @@ class Form(Dialog[object]):
         if not self.is_active:
             return
         try:
-            self.dismiss(self._submit({name: str(entry.value).strip() for name, entry in self._entries.items()}))
+            self.dismiss(
+                self._submit({name: str(entry.value).strip() for name, entry in self._entries.items()})
+            )
         except AdjudicaError as error:
             self.query_one("#problem", Static).update(literal(str(error)))
 
     def on_select_changed(self, event: Select.Changed) -> None:
         # Enter on a list only opens it, so hand on to a field where it means "done".
-        if event.select.has_focus_within:
+        if self._chosen.setdefault(event.select, event.value) != event.value:
+            self._chosen[event.select] = event.value
             self.call_after_refresh(self.focus_next, Input)
 
 

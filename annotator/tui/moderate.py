@@ -90,6 +90,10 @@ class ModerateScreen(AnsweringScreen):
             undo,
             back,
             Action("m", "comment", self._comment, "add to the discussion without ruling"),
+            Action(
+                "+", "example", partial(self._revise, True), "add this item to the codebook as an example"
+            ),
+            Action("e", "definition", partial(self._revise, False), "edit a definition in the codebook"),
             *filters * (self._item_id is None),
             Action("]", "", self._evidence.scroll_page_down, "scroll the labels down"),
             Action("[", "", self._evidence.scroll_page_up, "scroll the labels up"),
@@ -207,6 +211,17 @@ class ModerateScreen(AnsweringScreen):
             self._show_reason()
 
         self.app.ask(Prompt("Reason", self._reason, "It is saved with the ruling that you give next."), keep)
+
+    def _revise(self, with_example: bool) -> None:
+        from adjudica.tui.codebook_dialogs import add_example, edit_definition
+
+        if (docket := self.work.docket) is None:
+            return
+        again = partial(self._do, self.work.refresh)
+        if with_example:
+            add_example(self, docket.case.question, docket.item, again)
+        else:
+            edit_definition(self, docket.case.question, again)
 
     def _comment(self) -> None:
         self.app.ask(Prompt("Comment"), lambda text: self._do(partial(self.work.comment, text)))

@@ -29,6 +29,7 @@ class Place(NamedTuple):
 # In the order of a study.
 PLACES: list[Place] = [
     Place("i", "Import", "items or labels from a file", "importing.screen.ImportScreen"),
+    Place("o", "Rounds", "deal items to raters", "rounds.RoundsScreen"),
     Place("l", "Label", "your next item", "label.LabelScreen", personal=True),
     Place("a", "Agreement", "how well the raters agree", "agreement.AgreementScreen"),
     Place("m", "Moderate", "rule on what is disputed", "moderate.ModerateScreen", personal=True),

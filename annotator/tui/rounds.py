@@ -91,7 +91,9 @@ class RoundsScreen(StudyScreen):
     def action_reassign(self) -> None:
         if (chosen := self._chosen) is None:
             return
-        behind = {r.rater: f"{r.rater}, {r.total - r.done:,} to go" for r in chosen.raters if r.done < r.total}
+        behind = {
+            r.rater: f"{r.rater}, {r.total - r.done:,} to go" for r in chosen.raters if r.done < r.total
+        }
         if not behind:
             self.app.tell("Everybody in this round has finished.")
             return
@@ -112,7 +114,9 @@ class RoundsScreen(StudyScreen):
                 self._changed(f"Round {chosen.name} is {'open' if chosen.closed else 'closed'}.")
 
         if chosen.state == "open":
-            self.app.ask(Confirm(f"Close {chosen.name} with {chosen.total - chosen.done:,} still to label?"), switch)
+            self.app.ask(
+                Confirm(f"Close {chosen.name} with {chosen.total - chosen.done:,} still to label?"), switch
+            )
         else:
             switch(True)
 
@@ -140,7 +144,9 @@ class RoundsScreen(StudyScreen):
             self._table.clear()
             for each in found:
                 done = f"{each.done:,} of {each.total:,}"
-                self._table.add_row(*map(cell, (each.name, each.state, each.items, each.selection, each.overlap, done)))
+                self._table.add_row(
+                    *map(cell, (each.name, each.state, each.items, each.selection, each.overlap, done))
+                )
             self._table.move_cursor(row=len(found) - 1 if row is None else row)
             self._show_chosen()
             self.refresh_bindings()
@@ -149,7 +155,9 @@ class RoundsScreen(StudyScreen):
 
     def _show_chosen(self) -> None:
         if (chosen := self._chosen) is None:
-            self._raters.update("No rounds yet. Press n to deal a pilot to your raters.\n\nAlone, you need none: just label.")
+            self._raters.update(
+                "No rounds yet. Press n to deal a pilot to your raters.\n\nAlone, you need none: just label."
+            )
             return
         self.query_one(VerticalScroll).border_title = literal(f"{chosen.name}, seed {chosen.seed}")
         width = max((len(rater.rater) for rater in chosen.raters), default=0)

@@ -99,3 +99,17 @@ def edit_codebook(study, old, new):
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
     study.refresh()
+
+
+def rows(study, query):
+    with study.read() as db:
+        return db.execute(query).all()
+
+
+def answers(study):
+    """What is stored for each item, question and rater; a status in angle brackets."""
+    with study.read() as db:
+        found = [label for label in labels.stream(db) if label.status != "none"]
+        ids, names = items.ids_of(db, {label.item for label in found}), raters.names(db)
+    asked = study.questions_by_pk()
+    return {(ids[a.item], asked[a.question].id, names[a.rater]): a.value or f"<{a.status}>" for a in found}

@@ -62,7 +62,14 @@ def _create(folder: Path) -> None:
 
 def _add_items(study: Study, lines: list[dict[str, Any]]) -> Script:
     new = [
-        Item(line["id"], (line["response"],), line["complaint"], (line["system"],), None, {"product": line["product"]})
+        Item(
+            line["id"],
+            (line["response"],),
+            line["complaint"],
+            (line["system"],),
+            None,
+            {"product": line["product"]},
+        )
         for line in lines
     ]
     with study.write() as db:
@@ -80,10 +87,14 @@ def _play_raters(study: Study, script: Script) -> None:
             line, seat = script[task.item], _RATERS.index(names[task.rater])
             for question, version in study.versions.items():
                 said = str(line[question][seat])
-                answer = (LabelStatus.UNSURE, None) if said == LabelStatus.UNSURE else (LabelStatus.OK, said)
+                status, value = (
+                    (LabelStatus.UNSURE, None) if said == LabelStatus.UNSURE else (LabelStatus.OK, said)
+                )
                 where = (task.item, version.question, task.rater, task.round, task.purpose)
                 note = line["notes"][seat] if question == "scam" else ""
-                events.append(labels.LabelEvent(*where, *answer, version.pk, study.codebook_version, note=note))
+                events.append(
+                    labels.LabelEvent(*where, status, value, version.pk, study.codebook_version, note=note)
+                )
             assignments.set_done(db, task, True)
         labels.append(db, events)
 
@@ -93,7 +104,9 @@ def _play_moderator(study: Study, script: Script) -> None:
     version = study.versions["scam"]
     with study.write() as db:
         moderator = raters.ensure(db, _MODERATOR).pk
-        disputed = [pk for pk in sorted(rounds.items_of(db, rounds.every(db)[0].pk)) if "ruling" in script[pk]]
+        disputed = [
+            pk for pk in sorted(rounds.items_of(db, rounds.every(db)[0].pk)) if "ruling" in script[pk]
+        ]
         decided = [
             rulings.RulingEvent(
                 *(pk, version.question, moderator, RulingStatus.OK, script[pk]["ruling"]["label"]),

@@ -1,0 +1,93 @@
+"""The real program, in a real pseudo-terminal."""
+
+import re
+import signal
+import subprocess
+import sys
+
+from adjudica.codebooks.items import Item
+from support.commands import adjudica
+from support.studies import add_items, answers
+from support.terminal import Terminal
+
+SLOW = ("numpy", "pandas", "scipy", "sklearn", "httpx", "alembic")
+
+
+def labelling(study, **options):
+    terminal = Terminal("label", "--as", "ana", "--study", study.folder, **options)
+    terminal.wait_for("skip")
+    return terminal
+
+
+def on_screen(terminal):
+    terminal.wait_for(lambda text: re.search(r"Text of item \d+\.", text))
+    return "i" + re.search(r"Text of item (\d+)\.", terminal.text)[1]
+
+
+def test_kill_loses_no_confirmed_label_and_the_next_start_resumes(new_study):
+    study, confirmed = new_study(items=20), {}
+    with labelling(study) as terminal:
+        for key, value in [("y", "yes"), ("n", "no")] * 3:
+            item = on_screen(terminal)
+            terminal.send(key)
+            terminal.wait_for(f"✓ {item}: {value}")
+            terminal.wait_for(lambda text, done=item: f"item {done[1:]}." not in text)
+            confirmed[item, "scam", "ana"] = value
+        waiting = on_screen(terminal)
+        terminal.process.send_signal(signal.SIGKILL)
+    assert answers(study) == confirmed
+    with labelling(study) as terminal:
+        assert on_screen(terminal) == waiting
+        terminal.process.send_signal(signal.SIGHUP)
+        assert terminal.wait_for_exit() == 0
+
+
+def test_fifty_keys_at_once_label_nothing_that_was_not_drawn(new_study):
+    study = new_study(items=60)
+    with labelling(study) as terminal:
+        on_screen(terminal)
+        terminal.send("y" * 50 + "q")
+        assert terminal.wait_for_exit() == 0
+    drawn = {"i" + number.decode() for number in re.findall(rb"Text of item (\d+)\.", terminal.raw)}
+    labelled = {item for item, _, _ in answers(study)}
+    assert labelled and labelled <= drawn
+
+
+def test_escapes_in_a_text_never_reach_the_terminal(new_study):
+    study = new_study()
+    add_items(study, [Item("a\x1b]0;owned\x07", ("\x1b]52;c;b3duZWQ=\x07 \x9b2J [/INST]",))])
+    with labelling(study, size=(120, 24)) as terminal:
+        terminal.wait_for(r"\x1b]52;c;b3duZWQ=\x07 \x9b2J [/INST]")
+    assert not any(escape in terminal.raw for escape in (b"\x1b]52", b"\x1b]0;owned", b"\xc2\x9b"))
+
+
+def imports_of(*arguments):
+    """Python arguments that run the program and then name the slow modules it loaded."""
+    report = f"print('loaded:', [name for name in {arguments} if name in sys.modules])"
+    return (
+        "-c",
+        f"import atexit, sys; atexit.register(lambda: {report}); from adjudica.cli.main import main; main()",
+    )
+
+
+def test_labelling_imports_nothing_slow(new_study):
+    study = new_study(items=2)
+    with labelling(study, python=imports_of(*SLOW, "textual")) as terminal:
+        on_screen(terminal)
+        terminal.send("y")
+        terminal.wait_for("1 of 2 done")
+        terminal.send("q")
+        terminal.wait_for_exit()
+    assert b"loaded: ['textual']" in terminal.raw
+
+
+def test_help_imports_nothing_slow():
+    python = imports_of(*SLOW, "sqlalchemy", "pydantic", "textual", "typer")
+    assert "loaded: ['typer']" in subprocess.check_output([sys.executable, *python, "--help"], text=True)
+
+
+def test_a_screen_without_a_terminal_is_refused_and_adds_nobody(new_study):
+    study = new_study(items=1)
+    ran = adjudica("label", "--as", "ana", study=study)
+    assert (ran.code, "needs a terminal" in ran.err) == (1, True)
+    assert adjudica("status", "--json", study=study).json["raters"] == 0
