@@ -15,6 +15,7 @@ from adjudica.stores import assignments, labels, questions, raters, rulings
 from adjudica.stores.labels import StoredLabel
 from adjudica.stores.rulings import StoredRuling
 from adjudica.stores.sql import Connection
+from adjudica.study.blocks.audits import Vouched, vouched
 from adjudica.study.core import Study
 
 _JUDGEMENTS = (LabelStatus.OK, LabelStatus.UNSURE)
@@ -59,6 +60,8 @@ class Case:
     state: State = State.UNANSWERED
     dispute: Dispute | None = None
     gold: Settled | None = None
+    block: Vouched | None = None
+    """The accepted block that speaks for it, with its judge and error bound, if no person has answered."""
 
     @property
     def values(self) -> list[str]:
@@ -69,18 +72,20 @@ class Case:
 def cases(
     study: Study, db: Connection, items: Sequence[int] | None = None, *, keep_stale: bool = False
 ) -> Iterator[Case]:
-    """Every case that somebody has answered or ruled on, by item and then in the codebook's order."""
+    """Every case with an answer, a ruling or an accepted block, by item and then in the codebook's order."""
     names, asked = raters.names(db), study.questions_by_pk()
     stale = set() if keep_stale else {version.pk for version in questions.versions(db) if version.stale}
     ruled, waiting = rulings.current(db, items), assignments.awaited(db, items)
+    accepted = vouched(study, db, items)
     stored = labels.stream(db) if items is None else labels.on_items(db, items)
-    for item, given in _by_item(stored, sorted({item for item, _ in ruled})):
+    for item, given in _by_item(stored, sorted({item for item, _ in ruled}.union(accepted))):
         awaited = frozenset(names[person] for person in waiting.get(item, ()))
         earlier: dict[str, Case] = {}
         for pk, question in asked.items():
             own = [label for label in given if label.question == pk and label.purpose == Purpose.LABEL]
             case = Case(item, question, _votes(own, names, stale), ruled.get((item, pk)), awaited)
-            if case.votes or case.ruling:
+            case.block = accepted[item].get(pk) if item in accepted else None
+            if case.votes or case.ruling or case.block:
                 _decide(case, stale)
                 _follow_conditions(case, earlier)
                 earlier[question.id] = case
@@ -88,7 +93,7 @@ def cases(
 
 
 def _by_item(stored: Iterator[StoredLabel], ruled: list[int]) -> Iterator[tuple[int, list[StoredLabel]]]:
-    """Each item's labels, with the items that have only a ruling in their places."""
+    """Each item's labels, with the items that have only a ruling or a block in their places."""
     ruled = ruled[::-1]
     for item, given in groupby(stored, attrgetter("item")):
         while ruled and ruled[-1] <= item:
@@ -117,7 +122,10 @@ def _votes(given: list[StoredLabel], names: dict[int, str], stale: set[int]) -> 
 
 def _decide(case: Case, stale: set[int]) -> None:
     ruling = case.ruling
-    if ruling is not None and ruling.status != RulingStatus.NONE and ruling.version not in stale:
+    outcome: Settled | Dispute | State
+    if case.block is not None:
+        outcome = Settled(case.block.value, Basis.BLOCK)
+    elif ruling is not None and ruling.status != RulingStatus.NONE and ruling.version not in stale:
         outcome = _by_ruling(case, ruling)
     elif ruling is not None and ruling.status != RulingStatus.NONE and not case.values:
         outcome = Dispute.STALE

@@ -185,7 +185,7 @@ class Labelling:
         values = {name: answer.value for name, answer in {**task.answers, **changes}.items()}
         for question in task.questions:
             # A changed answer takes with it the follow-up answers that it no longer leads to.
-            if values.get(question.id) is not None and not self.study.codebook.applies(question, values):
+            if values.get(question.id) is not None and question not in self.worklist.questions(values):
                 changes[question.id] = task.answers[question.id]._replace(status=LabelStatus.NONE, value=None)
         self._save(changes, advance=True)
 
@@ -229,6 +229,7 @@ class Labelling:
         done = task is None or not task.unanswered
         if done != where.done:
             assignments.set_done(db, where, done)
+        self.worklist.changed(db)
         if task is not None and question in task.questions:
             task = replace(task, question=question)
         return task, done - where.done

@@ -32,6 +32,9 @@ class Worklist:
         codebook = self.study.codebook
         return [question for question in codebook.questions if codebook.applies(question, answers)]
 
+    def changed(self, db: Connection) -> None:
+        """Called after each answer or undo, within its transaction."""
+
     def progress(self, db: Connection, round_pk: int) -> tuple[int, int]:
         """How many items are done, of how many. This may be slow."""
         return assignments.progress(db, self.rater, round_pk)

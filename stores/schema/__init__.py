@@ -1,6 +1,7 @@
 """The tables. Columns named `pk` are local to one database; `id` is what people and other machines see."""
 
 from adjudica.stores.schema.base import metadata
+from adjudica.stores.schema.blocks import block, block_event, block_member
 from adjudica.stores.schema.items import batch, item, item_content
 from adjudica.stores.schema.labels import comment, exposure, label, label_event, ruling, ruling_event
 from adjudica.stores.schema.rounds import assignment, rater, round_
@@ -17,6 +18,9 @@ from adjudica.stores.schema.verdicts import judge, reply, verdict
 __all__ = [
     "assignment",
     "batch",
+    "block",
+    "block_event",
+    "block_member",
     "comment",
     "document",
     "exposure",

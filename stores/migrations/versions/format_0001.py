@@ -103,6 +103,24 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_study_event_subject"), "study_event", ["subject"], unique=False)
     op.create_table(
+        "block",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("judge", sa.Integer(), nullable=False),
+        sa.Column("question", sa.Integer(), nullable=False),
+        sa.Column("round", sa.Integer(), nullable=False),
+        sa.Column("filter", sa.String(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("versions", sa.String(), nullable=False),
+        sa.Column("batches", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["judge"], ["judge.pk"], name=op.f("fk_block_judge")),
+        sa.ForeignKeyConstraint(["question"], ["question.pk"], name=op.f("fk_block_question")),
+        sa.ForeignKeyConstraint(["round"], ["round.pk"], name=op.f("fk_block_round")),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_block")),
+        sa.UniqueConstraint("id", name=op.f("uq_block_id")),
+        sa.UniqueConstraint("round", name=op.f("uq_block_round")),
+    )
+    op.create_table(
         "item",
         sa.Column("pk", sa.Integer(), nullable=False),
         sa.Column("id", sa.String(), nullable=False),
@@ -172,6 +190,30 @@ def upgrade() -> None:
         "assignment",
         ["rater", "round", "done", "position"],
         unique=False,
+    )
+    op.create_table(
+        "block_event",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("supersedes", sa.String(), nullable=True),
+        sa.Column("depth", sa.Integer(), nullable=False),
+        sa.Column("block", sa.Integer(), nullable=False),
+        sa.Column("rater", sa.Integer(), nullable=True),
+        sa.Column("tolerance", sa.Float(), nullable=False),
+        sa.Column("decision", sa.String(), nullable=False),
+        sa.Column("checked", sa.Integer(), nullable=False),
+        sa.Column("errors", sa.Integer(), nullable=False),
+        sa.Column("withdrawn", sa.Boolean(), nullable=False),
+        sa.Column("at", sa.String(), nullable=False),
+        sa.CheckConstraint(
+            "decision = 'open' OR decision = 'accepted' OR decision = 'rejected'",
+            name=op.f("ck_block_event_decision"),
+        ),
+        sa.ForeignKeyConstraint(["block"], ["block.pk"], name=op.f("fk_block_event_block")),
+        sa.ForeignKeyConstraint(["rater"], ["rater.pk"], name=op.f("fk_block_event_rater")),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_block_event")),
+        sa.UniqueConstraint("block", "depth", name=op.f("uq_block_event_block_depth")),
+        sa.UniqueConstraint("id", name=op.f("uq_block_event_id")),
     )
     op.create_table(
         "comment",
@@ -434,6 +476,19 @@ def upgrade() -> None:
         sqlite_where=sa.text('"current"'),
         postgresql_where=sa.text('"current"'),
     )
+    op.create_table(
+        "block_member",
+        sa.Column("block", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("item", sa.Integer(), nullable=False),
+        sa.Column("verdict", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["block"], ["block.pk"], name=op.f("fk_block_member_block")),
+        sa.ForeignKeyConstraint(["item"], ["item.pk"], name=op.f("fk_block_member_item")),
+        sa.ForeignKeyConstraint(["verdict"], ["verdict.pk"], name=op.f("fk_block_member_verdict")),
+        sa.PrimaryKeyConstraint("block", "position", name=op.f("pk_block_member")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(op.f("ix_block_member_item"), "block_member", ["item"], unique=False)
     op.create_table(
         "ruling",
         sa.Column("item", sa.Integer(), nullable=False),

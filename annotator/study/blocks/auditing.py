@@ -1,0 +1,143 @@
+"""Beginning an audit, labelling its sample, and taking it back."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.codebooks.model import Question
+from adjudica.codebooks.rounds import Origin, Purpose, Selection
+from adjudica.stats.sequential import Decision
+from adjudica.stores import assignments, blocks, items, raters, rounds
+from adjudica.stores.assignments import Assignment
+from adjudica.stores.blocks import Candidate, Event
+from adjudica.stores.rounds import Round
+from adjudica.stores.sql import Connection
+from adjudica.study import people
+from adjudica.study.blocks.audits import Audit, Standing, assess, every_audit, numbered, record_decision
+from adjudica.study.blocks.drafts import TOLERANCE, Pool, check_tolerance
+from adjudica.study.blocks.filters import Filter
+from adjudica.study.core import Study
+from adjudica.study.labelling import Labelling
+from adjudica.study.worklist import Worklist
+
+
+def begin(study: Study, wanted: Filter, auditor: str, tolerance: float | None = None) -> Audit:
+    """Freeze the block, or find the audit that it already has. An audit is never drawn twice."""
+    if wanted.refused:
+        raise UsageError(
+            "A refusal holds no verdict to audit.", "Decide these one by one with `adjudica block walk`."
+        )
+    share = check_tolerance(TOLERANCE if tolerance is None else tolerance)
+    with study.write_answers() as db:
+        wanted, person = wanted.checked(study, db), people.admit(db, auditor).pk
+        earlier = every_audit(study, db)
+        same = [audit for audit in earlier if audit.filter == wanted]
+        if unfinished := [audit for audit in same if audit.standing is Standing.OPEN]:
+            return _resume(study, db, unfinished[0], person, tolerance)
+        pool = Pool(study, db, wanted, earlier)
+        members, keepers = pool.unclaimed(pool.matching(wanted))
+        if members:
+            number = _freeze(study, db, pool.judge, wanted, members)
+            blocks.record(db, number, Event(person, share, Decision.OPEN, 0, 0))
+            return numbered(study, db, number)
+        if same:
+            return _resume(study, db, same[-1], person, tolerance)
+    if keepers:
+        raise AdjudicaError(
+            f"These verdicts are in audit {keepers[-1].number} ({keepers[-1].filter}), "
+            f"which is {keepers[-1].standing}. An audit is never drawn again.",
+            "A rejected or withdrawn block can be audited in parts: see `adjudica block list --help`.",
+        )
+    raise nothing_in(wanted)
+
+
+def nothing_in(wanted: Filter) -> AdjudicaError:
+    return AdjudicaError(
+        f"{wanted.judge} has no verdict left in this block ({wanted}).",
+        "Items that people have answered or been dealt are in no block. `adjudica block list` shows what is.",
+    )
+
+
+def set_withdrawn(study: Study, number: int, withdrawn: bool, person: str | None = None) -> Audit:
+    """A withdrawn block gives no gold and may be split. Its checks stay, as labels."""
+    with study.write() as db:
+        who = None if person is None else people.admit(db, person).pk
+        record_decision(db, numbered(study, db, number), who, withdrawn=withdrawn)
+        return numbered(study, db, number)
+
+
+class BlockWorklist(Worklist):
+    """One question, in one round whose items are chosen as the rater goes."""
+
+    def __init__(self, study: Study, rater: int, *, question: int, round_pk: int) -> None:
+        super().__init__(study, rater)
+        self.question, self.round = question, round_pk
+
+    def following(self, db: Connection) -> int | None:
+        raise NotImplementedError
+
+    def rounds(self, db: Connection) -> list[Round]:
+        return [found for found in rounds.every(db) if found.pk == self.round]
+
+    def questions(self, answers: Mapping[str, str | None]) -> list[Question]:
+        return [self.study.questions_by_pk()[self.question]]
+
+    def next(self, db: Connection) -> Assignment | None:
+        if (item := self.following(db)) is None:
+            return None
+        # Being in the block gives the verdict away.
+        raters.expose(db, self.rater, [item], "verdicts")
+        known = assignments.find(db, self.rater, self.round, item, Purpose.LABEL)
+        return known or assignments.append(db, self.rater, self.round, item)
+
+
+class _AuditWorklist(BlockWorklist):
+    def __init__(self, study: Study, rater: int, *, audit: Audit) -> None:
+        super().__init__(study, rater, question=audit.block.question, round_pk=audit.block.round)
+        self.audit = audit
+
+    def following(self, db: Connection) -> int | None:
+        self.changed(db)
+        return self.audit.next_item
+
+    def changed(self, db: Connection) -> None:
+        self.audit = assess(self.study, db, self.audit.block)
+        record_decision(db, self.audit, self.rater)
+
+
+class Auditing(Labelling):
+    """Anybody may take up an audit where the last auditor left it, in the same order."""
+
+    worklist: _AuditWorklist
+
+    def __init__(self, study: Study, auditor: str, audit: Audit) -> None:
+        super().__init__(study, auditor, partial(_AuditWorklist, audit=audit))
+
+    @property
+    def audit(self) -> Audit:
+        """As of the last action."""
+        return self.worklist.audit
+
+
+def _resume(study: Study, db: Connection, audit: Audit, person: int, tolerance: float | None) -> Audit:
+    if tolerance in (None, audit.tolerance):
+        return audit
+    if blocks.ever_checked(db, audit.block):
+        raise AdjudicaError(
+            f"Audit {audit.number} began with a tolerance of {audit.tolerance:g}, "
+            "and one chosen after seeing the errors would prove nothing.",
+            "Leave out --tolerance to go on with it.",
+        )
+    record_decision(db, audit, person, tolerance=tolerance)
+    return numbered(study, db, audit.number)
+
+
+def _freeze(study: Study, db: Connection, judge: int, wanted: Filter, members: list[Candidate]) -> int:
+    taken, name = {found.name for found in rounds.every(db)}, f"(audit {len(blocks.every(db)) + 1})"
+    while name in taken:
+        name += "+"
+    seed, ids = items.seeded(study.seed, name), items.ids_of(db, (one.item for one in members))
+    members.sort(key=lambda one: items.seeded(seed, ids[one.item]))
+    held_in = rounds.ensure(db, name, Origin.AUDIT, Selection.TARGETED, seed, {"judge": wanted.judge})
+    version = study.versions[wanted.question or ""]
+    return blocks.freeze(db, judge, (version.question, version.pk), held_in.pk, wanted.options, members)

@@ -1,0 +1,198 @@
+"""Where each audit stands, and the gold that accepted blocks give.
+
+A decision is worked out from the auditors' current labels whenever it is needed, so that it cannot outlive
+its evidence. The recorded decisions are its history.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.kinds.base import Kind
+from adjudica.codebooks.rounds import Purpose
+from adjudica.stats.sequential import Decision, Rule, Tally
+from adjudica.stores import batches, blocks, labels, questions, raters, rulings
+from adjudica.stores.blocks import Block, Event
+from adjudica.stores.sql import Connection
+from adjudica.study.blocks.filters import Filter
+from adjudica.study.core import Study
+
+
+class Standing(StrEnum):
+    OPEN = "open"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    REFUTED = "refuted"
+    """Accepted, but people have since found more errors in it than the tolerance allows."""
+    WITHDRAWN = "withdrawn"
+    SUSPENDED = "suspended"
+    """An import of its items or verdicts is withdrawn."""
+    STALE = "stale"
+
+
+@dataclass(frozen=True)
+class Audit:
+    block: Block
+    filter: Filter
+    history: list[Event]
+    standing: Standing
+    tally: Tally
+    auditors: list[str]
+    next_item: int | None
+    """The member to check next, while the audit is open."""
+
+    @property
+    def number(self) -> int:
+        return self.block.pk
+
+    @property
+    def tolerance(self) -> float:
+        return self.history[-1].tolerance
+
+    @property
+    def rule(self) -> Rule:
+        return Rule.tolerating(self.tolerance, self.block.size)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "audit": self.number,
+            "judge": self.filter.judge,
+            "question": self.filter.question,
+            "filter": self.filter.options,
+            "size": self.block.size,
+            "tolerance": self.tolerance,
+            "state": self.standing.value,
+            "checked": self.tally.checked,
+            "errors": self.tally.errors,
+            "auditors": self.auditors,
+        } | ({"checks": self.rule.to_accept(self.tally)} if self.standing is Standing.OPEN else {})
+
+
+class Vouched(NamedTuple):
+    """A judge's verdict that an accepted block makes gold."""
+
+    value: str
+    judge: str
+    error_bound: float
+    audit: int
+
+
+def audits(study: Study) -> list[Audit]:
+    """Every audit that was ever begun, oldest first, whatever came of it."""
+    with study.read() as db:
+        return every_audit(study, db)
+
+
+def every_audit(study: Study, db: Connection) -> list[Audit]:
+    return [assess(study, db, block) for block in blocks.every(db)]
+
+
+def numbered(study: Study, db: Connection, number: int) -> Audit:
+    for block in blocks.every(db):
+        if block.pk == number:
+            return assess(study, db, block)
+    raise AdjudicaError(f"There is no audit {number}.", "`adjudica block list` shows them.")
+
+
+def assess(study: Study, db: Connection, block: Block) -> Audit:
+    question, history = study.questions_by_pk()[block.question], blocks.history(db, block.pk)
+    rule = Rule.tolerating(history[-1].tolerance, block.size)
+    stale = {version.pk for version in questions.versions(db) if version.stale}
+    tally, auditors, next_item = _count(db, block, rule, question.kind, stale)
+    standing = Standing(tally.decision)
+    if stale.intersection(block.versions):
+        standing = Standing.STALE
+    elif any(batch.withdrawn and batch.pk in block.batches for batch in batches.every(db)):
+        standing = Standing.SUSPENDED
+    elif history[-1].withdrawn:
+        standing = Standing.WITHDRAWN
+    elif standing is Standing.ACCEPTED and _known_errors(db, block, question.kind, stale) >= rule.bad:
+        standing = Standing.REFUTED
+    chosen_by = Filter(block.judge, question.id, **block.filter)
+    if chosen_by.label is not None:
+        # Verdicts follow a renamed label, and so must the block's name.
+        chosen_by = replace(chosen_by, label=blocks.first_member(db, block).value)
+    names = raters.names(db)
+    next_item = next_item if standing is Standing.OPEN else None
+    return Audit(block, chosen_by, history, standing, tally, sorted(names[pk] for pk in auditors), next_item)
+
+
+def vouched(study: Study, db: Connection, items: Sequence[int] | None) -> dict[int, dict[int, Vouched]]:
+    """By item and question, where no person has answered and no two accepted blocks disagree."""
+    frozen = blocks.every(db)
+    held = defaultdict(list)
+    for pk, member in blocks.holding(db, items) if frozen and items is not None else ():
+        held[pk].append(member)
+    assessed = [assess(study, db, block) for block in frozen if items is None or block.pk in held]
+    found: dict[int, dict[int, Vouched]] = defaultdict(dict)
+    contested = set()
+    for audit in sorted(assessed, key=attrgetter("tolerance")):
+        if audit.standing is not Standing.ACCEPTED:
+            continue
+        block = audit.block
+        for item, _, value in blocks.members(db, block, answered=False) if items is None else held[block.pk]:
+            offered = Vouched(value or "", block.judge, audit.tolerance, block.pk)
+            if found[item].setdefault(block.question, offered).value != value:
+                contested.add((item, block.question))
+    for item, question in contested:
+        del found[item][question]
+    return found
+
+
+def confirms(kind: Kind, answer: str | None, verdict: str | None) -> bool:
+    """Only the same label does; on a number, a value within the question's tolerance."""
+    if answer is None or verdict is None:
+        return False
+    return answer == verdict if kind.labels else kind.agree([answer, verdict])
+
+
+def record_decision(db: Connection, audit: Audit, rater: int | None, **changes: Any) -> None:
+    """Append the audit's state to its history, if that is news."""
+    last, (checked, errors, _) = audit.history[-1], audit.tally
+    now = last._replace(decision=audit.tally.decision, **changes)
+    if now != last or (now.decision != Decision.OPEN and (checked, errors) != (last.checked, last.errors)):
+        blocks.record(db, audit.number, now._replace(rater=rater, checked=checked, errors=errors))
+
+
+def _count(
+    db: Connection, block: Block, rule: Rule, kind: Kind, stale: set[int]
+) -> tuple[Tally, set[int], int | None]:
+    """Up to a decision or the first unchecked member. A skip or can't tell has no value, so it is an error."""
+    auditors: set[int] = set()
+    unchecked = None
+
+    def errors(checks: Iterator[blocks.Check]) -> Iterator[bool]:
+        nonlocal unchecked
+        for item, group in groupby(checks, attrgetter("item")):
+            given = [check for check in group if check.rater is not None]
+            if not given:
+                unchecked = item
+                return
+            auditors.update(check.rater for check in given if check.rater is not None)
+            yield any(c.version in stale or not confirms(kind, c.value, c.verdict) for c in given)
+
+    with blocks.checks(db, block) as checks:
+        tally = rule.run(errors(checks))
+    return tally, auditors, unchecked
+
+
+def _known_errors(db: Connection, block: Block, kind: Kind, stale: set[int]) -> int:
+    """Members on which the ruling, or else every rater's latest label, goes against the verdict."""
+    verdicts = {member.item: member.value for member in blocks.members(db, block, answered=True)}
+    said: dict[int, dict[int, str]] = defaultdict(dict)
+    for label in labels.on_items(db, verdicts):
+        counts = (label.question, label.purpose) == (block.question, Purpose.LABEL)
+        if counts and label.value is not None and label.version not in stale:
+            said[label.item][label.rater] = label.value
+    for ruling in rulings.current(db, verdicts).values():
+        if ruling.question == block.question and ruling.value is not None and ruling.version not in stale:
+            said[ruling.item] = {0: ruling.value}
+    return sum(
+        not any(confirms(kind, value, verdicts[item]) for value in given.values())
+        for item, given in said.items()
+    )
