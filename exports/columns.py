@@ -57,6 +57,8 @@ LABELS: Columns = {
     "blind_label": str,
     "blind_status": str,
     "stale": bool,
+    "blind_stale": bool,
+    "reopened": bool,
     "saw_verdicts": bool,
     "held_out": bool,
 }

@@ -20,7 +20,7 @@ class ReleaseExistsError(AdjudicaError):
 
 def files_in(folder: Path) -> list[str]:
     """Relative paths, spelled alike on every system."""
-    found = (path for path in folder.rglob("*") if not path.is_dir() and path.name not in _LITTER)
+    found = (path for path in folder.rglob("*") if path.is_file() and path.name not in _LITTER)
     return sorted(path.relative_to(folder).as_posix() for path in found)
 
 

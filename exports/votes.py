@@ -17,7 +17,7 @@ def vote_columns(kind: Kind, evidence: Sequence[Row], keep_stale: bool) -> Row:
     final: dict[str, Row] = {}
     for row in evidence:
         if row["kind"] == "human" and row["purpose"] == Purpose.LABEL:
-            if row["blind_status"] in _JUDGEMENTS and (keep_stale or not row["stale"]):
+            if row["blind_status"] in _JUDGEMENTS and (keep_stale or not row["blind_stale"]):
                 blind.setdefault(row["rater"], row["blind_label"])
             if row["status"] in _JUDGEMENTS:
                 final[row["rater"]] = row

@@ -50,6 +50,7 @@ class StoredLabel(NamedTuple):
     flagged: bool
     note: str
     seconds: float | None
+    blind_version: int | None
 
 
 _CURRENT = select(*label.c[StoredLabel._fields]).order_by(*label.primary_key)

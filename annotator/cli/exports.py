@@ -1,5 +1,6 @@
 """What leaves a study."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -87,3 +88,19 @@ def labels(
         print_json(written._asdict())
     else:
         say(f"Wrote {written} to {file}.")
+
+
+def verify(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `export gold` wrote.")],
+    json: JsonOption = False,
+) -> None:
+    """Check a release's hashes, gold labels and figures. Needs no study."""
+    from adjudica.exports.verification.release import verify as check
+
+    found = check(folder)
+    if json:
+        print_json({"ok": not found.problems, **asdict(found)})
+    else:
+        say(found.summary(folder))
+    if found.problems:
+        raise typer.Exit(1)

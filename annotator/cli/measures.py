@@ -130,6 +130,10 @@ def rank(
         bool,
         typer.Option("--all", help="Also the alt-test, biases, systems, calibration and the whole corpus."),
     ] = False,
+    require: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[JUDGE:][FIGURE=]MIN", help="Exit 1 if a judge falls short, as in f1=0.8."),
+    ] = None,
     round_name: Round = None,
     where: WhereOption = None,
     codebook_version: Version = None,
@@ -140,9 +144,11 @@ def rank(
 ) -> None:
     """Rank the judges by how well they agree with the raters."""
     from adjudica.study.measures import ranking, ranking_sheets
+    from adjudica.study.measures.requirements import Requirement, shortfalls
     from adjudica.study.measures.results import to_json
     from adjudica.study.measures.scope import Scope
 
+    required = [Requirement.parse(text) for text in require or ()]
     scope = Scope(question, round_name, conditions(where), codebook_version)
     with open_study(study) as opened:
         result = ranking.rank(opened, scope, epsilon=epsilon, width=width, in_depth=everything or json)
@@ -153,6 +159,9 @@ def rank(
     else:
         _print_sheets([ranking_sheets.table(result), ranking_sheets.scores(result)])
         warn("\n--all adds the alt-test, biases, systems and more.")
+    if short := list(shortfalls(result, required)):
+        warn("\n".join(short))
+        raise typer.Exit(1)
 
 
 def _show_agreement(result: "Agreement", json: bool, pairs: bool, everything: bool) -> None:

@@ -8,12 +8,15 @@ from typing import NamedTuple
 from adjudica.codebooks.answers import LabelStatus, RulingStatus
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.rounds import Selection
 from adjudica.exports.columns import LABELS
 from adjudica.exports.tables import Row, require_table, write_tables
 from adjudica.stores import items, labels, questions, raters, rounds, rulings, verdicts
 from adjudica.stores.files import replacing
 from adjudica.stores.sql import Connection, chunks
+from adjudica.study.cases import Dispute, cases
 from adjudica.study.core import Study
+from adjudica.study.measures.scope import is_random
 
 _BLANK = dict.fromkeys(LABELS)
 
@@ -27,15 +30,16 @@ class Written(NamedTuple):
         return "{}, {} and {}".format(*map(counted, self, ("label", "verdict", "ruling")))
 
 
-def evidence(study: Study, db: Connection, only: Sequence[int] | None = None) -> Iterator[Row]:
-    """People's labels, then rulings, then verdicts; each by item. A rater's rounds come earliest first."""
-    asked = study.questions_by_pk()
-    stale = {version.pk for version in questions.versions(db) if version.stale}
-    for rows in (_labels(db, only, stale), _rulings(db, only, stale), _verdicts(db, only)):
-        for chunk in chunks(row for row in rows if row["question"] in asked):
-            ids = items.ids_of(db, {row["item"] for row in chunk})
-            for row in chunk:
-                yield {**_BLANK, **row, "item": ids[row["item"]], "question": asked[row["question"]].id}
+def evidence(study: Study, db: Connection) -> Iterator[Row]:
+    """People's labels, then rulings, then verdicts; each by item."""
+    yield from label_rows(study, db)
+    yield from _named(study, db, _rulings(study, db))
+    yield from _named(study, db, _verdicts(db))
+
+
+def label_rows(study: Study, db: Connection, only: Sequence[int] | None = None) -> Iterator[Row]:
+    """By item and question, with each rater's earliest round first."""
+    return _named(study, db, _labels(db, only))
 
 
 def export_labels(study: Study, path: Path) -> Written:
@@ -56,7 +60,20 @@ def export_labels(study: Study, path: Path) -> Written:
     return Written(kinds["human"], kinds["judge"], kinds["ruling"])
 
 
-def _labels(db: Connection, only: Sequence[int] | None, stale: set[int]) -> Iterator[Row]:
+def _named(study: Study, db: Connection, rows: Iterator[Row]) -> Iterator[Row]:
+    asked = study.questions_by_pk()
+    for chunk in chunks(row for row in rows if row["question"] in asked):
+        ids = items.ids_of(db, {row["item"] for row in chunk})
+        for row in chunk:
+            yield {**_BLANK, **row, "item": ids[row["item"]], "question": asked[row["question"]].id}
+
+
+def _stale(db: Connection) -> set[int]:
+    return {version.pk for version in questions.versions(db) if version.stale}
+
+
+def _labels(db: Connection, only: Sequence[int] | None) -> Iterator[Row]:
+    stale = _stale(db)
     names, by_pk = raters.names(db), {found.pk: found for found in rounds.every(db)}
     for label in labels.stream(db) if only is None else labels.on_items(db, only):
         blind = label.blind_status if label.blind_status != LabelStatus.NONE else None
@@ -73,16 +90,24 @@ def _labels(db: Connection, only: Sequence[int] | None, stale: set[int]) -> Iter
                 "note": label.note,
                 "flagged": label.flagged,
                 "seconds": label.seconds,
-                "selection": by_pk[label.round].selection,
+                "selection": Selection.RANDOM if is_random(by_pk[label.round]) else Selection.TARGETED,
                 "blind_label": label.blind_value,
                 "blind_status": blind,
                 "stale": label.version in stale,
+                "blind_stale": label.blind_version in stale,
             }
 
 
-def _rulings(db: Connection, only: Sequence[int] | None, stale: set[int]) -> Iterator[Row]:
-    for _, ruling in sorted(rulings.current(db, only).items()):
-        if ruling.status != RulingStatus.NONE:
+def _rulings(study: Study, db: Connection) -> Iterator[Row]:
+    if not (ruled := sorted({item for item, _ in rulings.current(db)})):
+        return
+    from adjudica.stores.columns import ruled_without_labels
+
+    stale = _stale(db)
+    # An imported final label with no labels behind it was picked by no dispute.
+    sampled = {pk: set(ruled_without_labels(db, pk).tolist()) for pk in study.questions_by_pk()}
+    for case in cases(study, db, ruled, keep_stale=True):
+        if (ruling := case.ruling) is not None and ruling.status != RulingStatus.NONE:
             yield {
                 "item": ruling.item,
                 "question": ruling.question,
@@ -92,13 +117,15 @@ def _rulings(db: Connection, only: Sequence[int] | None, stale: set[int]) -> Ite
                 "status": ruling.status,
                 "note": ruling.reason,
                 "stale": ruling.version in stale,
+                "selection": Selection.RANDOM if ruling.item in sampled[ruling.question] else None,
+                "reopened": case.dispute is Dispute.REOPENED,
                 "saw_verdicts": not ruling.blind,
             }
 
 
-def _verdicts(db: Connection, only: Sequence[int] | None) -> Iterator[Row]:
+def _verdicts(db: Connection) -> Iterator[Row]:
     names = {judge.pk: judge.name for judge in verdicts.judges(db)}
-    for verdict in verdicts.stream(db) if only is None else verdicts.on_items(db, only):
+    for verdict in verdicts.stream(db):
         yield {
             "item": verdict.item,
             "question": verdict.question,

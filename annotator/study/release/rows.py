@@ -2,9 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from adjudica.codebooks.items import Item, Text
 from adjudica.exports.columns import GOLD
@@ -13,7 +13,7 @@ from adjudica.exports.votes import vote_columns
 from adjudica.stores import items, raters
 from adjudica.stores.sql import Connection, chunks
 from adjudica.study.core import Study
-from adjudica.study.evidence import evidence
+from adjudica.study.evidence import evidence, label_rows
 from adjudica.study.release.draft import Draft
 from adjudica.study.release.options import Check, Options
 from adjudica.study.release.pseudonyms import Pseudonyms
@@ -32,7 +32,7 @@ class Rows:
         for chunk in chunks(draft.selection.gold):
             fetched = items.fetch(self._db, {gold.item for gold in chunk})
             behind: dict[tuple[str, str], list[Row]] = defaultdict(list)
-            for row in self.labels(list(fetched)):
+            for row in self._disguised(label_rows(study, self._db, list(fetched))):
                 behind[row["item"], row["question"]].append(row)
             for pk, own in groupby(chunk, attrgetter("item")):
                 about = item_columns(fetched[pk], texts=not self._options.no_texts)
@@ -43,18 +43,24 @@ class Rows:
                     )
                     yield {**_BLANK, **gold._asdict(), **about, **votes, "reason": self._note(gold.reason)}
 
-    def labels(self, only: Sequence[int] | None = None) -> Iterator[Row]:
-        for row in evidence(self._study, self._db, only):
-            if row["kind"] != "judge":
-                row["rater"] = self.pseudonyms.of(row["rater"])
-                row["round"] = row["round"] and self.pseudonyms.within(row["round"])
-            row["note"] = self._note(row["note"])
-            yield row
+    def labels(self) -> Iterator[Row]:
+        return self._disguised(evidence(self._study, self._db))
 
     def left_out(self, draft: Draft) -> Iterator[Row]:
         for chunk in chunks(draft.selection.left_out):
             ids = items.ids_of(self._db, {left.item for left in chunk})
             yield from (left._asdict() | {"item": ids[left.item]} for left in chunk)
+
+    def _disguised(self, rows: Iterator[Row]) -> Iterator[Row]:
+        """Sorted by the names that are written, since any other order would tell who is who."""
+        for _, alike in groupby(rows, itemgetter("item", "question", "kind")):
+            own = list(alike)
+            for row in own:
+                row["note"] = self._note(row["note"])
+                if row["kind"] != "judge":
+                    row["rater"] = self.pseudonyms.of(row["rater"])
+                    row["round"] = row["round"] and self.pseudonyms.within(row["round"])
+            yield from sorted(own, key=itemgetter("rater"))
 
     def _note(self, note: str) -> str:
         """Notes and reasons often quote the item, so they go when the texts do."""

@@ -1,0 +1,56 @@
+"""A document as Markdown."""
+
+import re
+from collections.abc import Iterable, Mapping
+from urllib.parse import quote
+
+from adjudica.codebooks.display import visible
+from adjudica.exports.documents import (
+    Block,
+    Bullets,
+    Code,
+    Heading,
+    Paragraph,
+    Plot,
+    Table,
+    numeric_columns,
+    written,
+)
+
+# Only what could start markup, so that the file reads well unrendered too.
+_MARKUP = re.compile(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|&(?=#?\w+;)|^[#>+=]|^-(?!\d)")
+_NUMBERED = re.compile(r"^(\d+)([.)]) ")
+
+
+def as_markdown(blocks: Iterable[Block], plots: Mapping[str, str] | None = None) -> str:
+    """`plots` gives the path of each plot's file, by its name."""
+    return "\n\n".join(_block(block, plots or {}) for block in blocks) + "\n"
+
+
+def _escaped(text: str) -> str:
+    line = _MARKUP.sub(r"\\\g<0>", " ".join(visible(text).split()))
+    return _NUMBERED.sub(r"\1\\\2 ", line).replace("<", "&lt;")
+
+
+def _block(block: Block, plots: Mapping[str, str]) -> str:
+    match block:
+        case Heading(text, level):
+            return f"{'#' * level} {_escaped(text)}"
+        case Paragraph(text):
+            return _escaped(text)
+        case Bullets(lines):
+            return "\n".join(f"- {_escaped(line)}" for line in lines)
+        case Code(text):
+            return f"```\n{text}\n```"
+        case Plot(name, caption):
+            return f"![{name}]({quote(plots[name])})\n\n{_escaped(caption)}"
+        case Table():
+            return _table(block)
+
+
+def _table(table: Table) -> str:
+    header, *rows = ([_escaped(written(cell)) for cell in row] for row in (table.header, *table.rows))
+    rule = ["---:" if right else "---" for right in numeric_columns(table)]
+    grid = "\n".join(f"| {' | '.join(line)} |" for line in (header, rule, *rows)) if rows else ""
+    title = f"**{_escaped(table.title)}**" if table.title else ""
+    return "\n\n".join(filter(None, [title, grid, *map(_escaped, table.notes)]))

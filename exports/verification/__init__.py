@@ -1,0 +1,1 @@
+"""Checking a release with nothing but its folder."""

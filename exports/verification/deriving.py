@@ -1,0 +1,74 @@
+"""Each gold row, worked out again from the labels and rulings in the release."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from adjudica.codebooks.answers import Basis, LabelStatus
+from adjudica.codebooks.display import one_line
+from adjudica.codebooks.kinds.base import Settled
+from adjudica.codebooks.model import Question
+from adjudica.exports.columns import LABELS_FILE, MAJORITY
+from adjudica.exports.tables import Row
+from adjudica.exports.votes import vote_columns
+
+
+class Rules:
+    """The options that a release was made with."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._majority = bool(options.get("majority"))
+        self._keep_stale = "outdated" in options.get("allow", ())
+        self._min_raters = int(options.get("min_raters", 1))
+
+    def faults(self, question: Question, row: Row, evidence: Sequence[Row]) -> Iterator[str]:
+        votes = vote_columns(question.kind, evidence, self._keep_stale)
+        gold = self.gold(question, evidence, row["judge"])
+        if gold is None:
+            yield f"gold is {row['label']!r}, but the evidence settles nothing"
+        elif gold.value != row["label"]:
+            yield f"gold is {row['label']!r}, but the evidence gives {gold.value!r} ({gold.basis})"
+        elif gold.basis != row["basis"]:
+            yield f"the basis is {row['basis']!r}, but the evidence gives '{gold.basis}'"
+        elif gold.basis is Basis.RULING and all(r["note"] != row["reason"] for r in _rulings(evidence)):
+            yield "the reason is not the ruling's"
+        for column in ("final_votes", "votes"):
+            if votes[column] != row[column]:
+                yield _changed_votes(row[column] or [], votes[column])
+                return
+        if votes["distribution"] != row["distribution"]:
+            yield "the distribution is not that of the votes"
+
+    def gold(self, question: Question, evidence: Sequence[Row], judge: str | None = None) -> Settled | None:
+        for ruling in _rulings(evidence):
+            if self._keep_stale or not ruling["stale"]:
+                holds = ruling["label"] is not None and not ruling["reopened"]
+                return Settled(ruling["label"], Basis.RULING) if holds else None
+        values = [
+            vote["label"] for vote in vote_columns(question.kind, evidence, self._keep_stale)["final_votes"]
+        ]
+        if not values:
+            return _by_judge(evidence, judge)
+        if None in values or len(values) < self._min_raters:
+            return None
+        consensus = min(question.consensus, MAJORITY) if self._majority else question.consensus
+        return question.kind.settle(values, consensus)
+
+
+def _rulings(evidence: Sequence[Row]) -> list[Row]:
+    return [row for row in evidence if row["kind"] == "ruling"]
+
+
+def _by_judge(evidence: Sequence[Row], judge: str | None) -> Settled | None:
+    for row in evidence:
+        if (row["kind"], row["rater"], row["status"]) == ("judge", judge, LabelStatus.OK):
+            return Settled(row["label"], Basis.BLOCK)
+    return None
+
+
+def _changed_votes(stated: list[Row], found: list[Row]) -> str:
+    here, there = ({vote["rater"]: repr(vote["label"]) for vote in votes} for votes in (stated, found))
+    for rater in sorted(here | there):
+        if here.get(rater) != there.get(rater):
+            was, now = (votes.get(rater, "missing") for votes in (here, there))
+            return f"the label of {one_line(rater, 40)} is {was} in the gold row but {now} in {LABELS_FILE}"
+    return f"the votes are not listed as in {LABELS_FILE}"

@@ -1,0 +1,151 @@
+"""A release's headline figures, computed again by other people's libraries and none of our statistics."""
+
+import math
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import krippendorff
+import numpy as np
+from scipy.stats import spearmanr
+from sklearn import metrics
+
+from adjudica.codebooks.kinds.base import Kind
+from adjudica.codebooks.rounds import Purpose, Selection
+from adjudica.exports.tables import Row
+
+_MOST_CELLS = 60_000_000
+"""krippendorff holds items × values × values numbers at once."""
+
+
+class TooLargeError(Exception):
+    pass
+
+
+class Unit(NamedTuple):
+    """What the figures take from one item."""
+
+    labels: dict[str, str]
+    """Each rater's first blind label from a random round."""
+    reference: str | None
+    verdicts: dict[str, str]
+    """Those that are scored."""
+
+
+class Figures:
+    """Of one question. An undefined figure is NaN."""
+
+    def __init__(self, kind: Kind, evidence: Iterator[Sequence[Row]]) -> None:
+        self._kind = kind
+        self._units = [unit for rows in evidence if (unit := _unit(kind, rows)) is not None]
+        self._paired = [list(unit.labels.values()) for unit in self._units if len(unit.labels) > 1]
+
+    def compute(self, statistic: str, of: Sequence[str]) -> float:
+        """`of` names nobody, a judge, or two raters."""
+        by_name: Mapping[tuple[str, int], Callable[..., Any]] = {
+            ("percent", 0): self._percent,
+            ("alpha", 0): self._alpha,
+            ("kappa", 2): self._rater_kappa,
+            ("spearman", 1): self._spearman,
+            ("kappa", 1): lambda judge: _kappa(self._marked(judge)),
+            ("accuracy", 1): self._accuracy,
+            ("f1", 1): self._f1,
+        }
+        with warnings.catch_warnings():
+            # Each library has its own way of warning that the result is NaN.
+            warnings.simplefilter("ignore")
+            return float(by_name[statistic, len(of)](*of))
+
+    def _percent(self) -> float:
+        shares = [
+            sum(count * (count - 1) for count in Counter(values).values()) / (len(values) * (len(values) - 1))
+            for values in self._paired
+        ]
+        return fmean(shares) if shares else math.nan
+
+    def _alpha(self) -> Any:
+        kind = self._kind
+        domain = sorted(
+            {v for values in self._paired for v in values}, key=kind.position if kind.ordered else str
+        )
+        if len(domain) < 2:
+            return math.nan
+        if len(self._paired) * len(domain) ** 2 > _MOST_CELLS:
+            raise TooLargeError
+        place = {value: at for at, value in enumerate(domain)}
+        counts = np.zeros((len(self._paired), len(domain)), int)
+        for row, values in zip(counts, self._paired, strict=True):
+            for value in values:
+                row[place[value]] += 1
+        level: Any = kind.level
+        if level == "set":
+            sets = [set(kind.members(value)) for value in domain]
+            distances = np.array([[_masi(one, other) for other in sets] for one in sets])
+            level = lambda *_values, i1, i2, **_more: distances[i1, i2]  # noqa: E731
+        positions = [*map(kind.position, domain)] if kind.level == "interval" else None
+        return krippendorff.alpha(value_counts=counts, value_domain=positions, level_of_measurement=level)
+
+    def _rater_kappa(self, first: str, second: str) -> Any:
+        both = (unit.labels for unit in self._units if first in unit.labels and second in unit.labels)
+        return _kappa([(labels[first], labels[second]) for labels in both])
+
+    def _spearman(self, judge: str) -> Any:
+        position = self._kind.position
+        # Rounded, so that means which are equal on paper tie here too.
+        pairs = [
+            (position(unit.verdicts[judge]), round(fmean(map(position, unit.labels.values())), 9))
+            for unit in self._units
+            if unit.labels and judge in unit.verdicts
+        ]
+        return spearmanr(*zip(*pairs, strict=True)).statistic if len(pairs) > 1 else math.nan
+
+    def _marked(self, judge: str) -> list[tuple[str, str]]:
+        return [(u.reference, u.verdicts[judge]) for u in self._units if u.reference and judge in u.verdicts]
+
+    def _accuracy(self, judge: str) -> Any:
+        pairs = self._marked(judge)
+        return metrics.accuracy_score(*zip(*pairs, strict=True)) if pairs else math.nan
+
+    def _f1(self, judge: str) -> Any:
+        """Of a binary question's first label; otherwise the mean over the labels that occur."""
+        kind, scores = self._kind, []
+        pairs = [(kind.members(right), kind.members(given)) for right, given in self._marked(judge)]
+        for label in kind.labels[: 1 if kind.name == "binary" else None]:
+            right, given = ([label in pair[side] for pair in pairs] for side in (0, 1))
+            if any(right) or any(given):
+                scores.append(metrics.f1_score(right, given))
+        return fmean(scores) if scores else math.nan
+
+
+def _unit(kind: Kind, rows: Sequence[Row]) -> Unit | None:
+    first: dict[str, str | None] = {}
+    ruling, verdicts = None, {}
+    for row in rows:
+        if row["kind"] == "judge":
+            if row["held_out"] and row["label"] is not None:
+                verdicts[row["rater"]] = row["label"]
+        elif row["kind"] == "ruling":
+            ruling = row
+        elif (row["purpose"], row["selection"]) == (Purpose.LABEL, Selection.RANDOM) and (
+            row["blind_status"] in ("ok", "unsure") and not row["blind_stale"]
+        ):
+            first.setdefault(row["rater"], row["blind_label"])
+    if not first and not (ruling and ruling["selection"] == Selection.RANDOM):
+        return None
+    labels = {rater: label for rater, label in first.items() if label is not None}
+    if ruling is None or ruling["stale"] or ruling["reopened"]:
+        return Unit(labels, kind.typical(list(labels.values())), verdicts)
+    return Unit(labels, ruling["label"], verdicts if ruling["label"] is not None else {})
+
+
+def _kappa(pairs: list[tuple[str, str]]) -> Any:
+    return metrics.cohen_kappa_score(*zip(*pairs, strict=True)) if pairs else math.nan
+
+
+def _masi(one: set[str], other: set[str]) -> float:
+    """Passonneau's distance between two sets."""
+    if one == other:
+        return 0.0
+    return 1 - len(one & other) / len(one | other) * (2 / 3 if one < other or other < one else 1 / 3)

@@ -1,0 +1,188 @@
+"""The checks of `adjudica verify`: hashes, gold rows, the copies in other formats, and figures."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from adjudica.codebooks.display import counted, one_line
+from adjudica.codebooks.files import CodebookError, parse_codebook, read_settings
+from adjudica.exports import columns
+from adjudica.exports.columns import GOLD, GOLD_FILES, LABELS_FILE, LEFT_OUT_FILE, MANIFEST, Why
+from adjudica.exports.folders import files_in
+from adjudica.exports.manifest import sha256
+from adjudica.exports.tables import Row, csv_cell, encodable
+from adjudica.exports.verification import reading
+from adjudica.exports.verification.deriving import Rules
+from adjudica.exports.verification.reading import DamageError
+from adjudica.exports.verification.recomputing import Figures, TooLargeError
+
+Key = tuple[str, str]
+
+_REQUIRED = (*GOLD_FILES, LABELS_FILE, LEFT_OUT_FILE, columns.CODEBOOK, columns.CARD)
+_SHOWN = 20
+_JSONL, _CSV, _PARQUET = GOLD_FILES
+
+
+@dataclass
+class Verification:
+    files: int = 0
+    rows: int = 0
+    figures: int = 0
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def summary(self, folder: Path) -> str:
+        if not self.problems:
+            lines = [
+                f"{folder} is verified.",
+                f"  {counted(self.files, 'file')} match their hashes.",
+                f"  {counted(self.rows, 'gold label follows', 'gold labels follow')} from the evidence.",
+                f"  {counted(self.figures, 'figure')} recomputed with krippendorff, scikit-learn and scipy.",
+            ]
+        else:
+            lines = [f"{folder} fails verification, with {counted(len(self.problems), 'problem')}:"]
+            lines += [f"  {problem}" for problem in self.problems[:_SHOWN]]
+            lines += ["  --json lists them all."] * (len(self.problems) > _SHOWN)
+        return "\n".join([*lines, *self.notes])
+
+
+def verify(folder: Path) -> Verification:
+    manifest, found = reading.read_manifest(folder), Verification()
+    present = set(files_in(folder))
+    listed = {**dict.fromkeys(_REQUIRED), **manifest["files"]}
+    changed = [name for name in listed if name in present and sha256(folder / name) != listed[name]]
+    if missing := [f"{name} is missing." for name in listed if name not in present]:
+        found.problems += missing
+    else:
+        try:
+            found.problems.extend(_Contents(folder, manifest, found).problems())
+        except (DamageError, CodebookError) as error:
+            found.problems.append(error.message)
+    found.files = len(listed)
+    found.problems += [f"{name} does not have the hash in {MANIFEST}." for name in changed]
+    if others := sorted(name for name in present - {MANIFEST, *listed} if not name.startswith(".")):
+        found.notes.append(f"Not part of the release, and not checked: {one_line(', '.join(others), 200)}.")
+    return found
+
+
+class _Contents:
+    def __init__(self, folder: Path, manifest: dict[str, Any], tally: Verification) -> None:
+        self._folder, self._manifest, self._tally = folder, manifest, tally
+        codebook = parse_codebook(read_settings(folder / columns.CODEBOOK))
+        self._questions = {question.id: question for question in codebook.questions}
+        try:
+            self._rules = Rules(manifest["options"])
+        except (TypeError, ValueError):
+            raise DamageError(f"The options in {MANIFEST} cannot be read.") from None
+        self._evidence: dict[Key, list[Row]] = defaultdict(list)
+        self._sound: set[tuple[str, str | None]] = set()
+        self._splits: set[str] = set()
+
+    def problems(self) -> Iterator[str]:
+        self._read_evidence()
+        yield from self._gold()
+        yield from self._copies()
+        yield from self._figures()
+
+    def _rows(self) -> Iterator[Row]:
+        return reading.jsonl_rows(self._folder / _JSONL, GOLD)
+
+    def _read_evidence(self) -> None:
+        for row in reading.jsonl_rows(self._folder / LABELS_FILE, columns.LABELS):
+            self._require_label(row, row["label"], LABELS_FILE)
+            self._require_label(row, row["blind_label"], LABELS_FILE)
+            if row["kind"] != "ruling":
+                row["note"] = None
+            self._evidence[row["item"], row["question"]].append(row)
+
+    def _require_label(self, row: Row, label: str | None, file: str) -> None:
+        if (row["question"], label) not in self._sound:
+            question = self._questions.get(row["question"])
+            if question is None or (label is not None and question.kind.parse(label) != label):
+                what = "the question" if question is None else repr(one_line(label or "", 40))
+                raise DamageError(f"{_place(row)}: {what}, in {file}, is not in the codebook.")
+            self._sound.add((row["question"], label))
+
+    def _gold(self) -> Iterator[str]:
+        seen: set[Key] = set()
+        bases: Counter[str] = Counter()
+        for row in self._rows():
+            self._require_label(row, None, _JSONL)
+            key, question = (row["item"], row["question"]), self._questions[row["question"]]
+            faults = list(self._rules.faults(question, row, self._evidence.get(key, ())))
+            faults += ["it has two gold rows"] * (key in seen)
+            yield from (f"{_place(row)}: {fault}." for fault in faults)
+            seen.add(key)
+            bases[row["basis"]] += 1
+            self._splits.update([row["split"]] if row["split"] else ())
+            self._tally.rows += 1
+        whys: Counter[str] = Counter()
+        for row in reading.jsonl_rows(self._folder / LEFT_OUT_FILE, columns.LEFT_OUT):
+            self._require_label(row, None, LEFT_OUT_FILE)
+            key, question = (row["item"], row["question"]), self._questions[row["question"]]
+            unsettled = row["why"] in (Why.DISPUTED, Why.EXCLUDED, Why.FEW_RATERS)
+            if unsettled and (gold := self._rules.gold(question, self._evidence.get(key, ()))):
+                yield f"{_place(row)}: left out as {row['why']}, but the evidence gives {gold.value!r}."
+            seen.add(key)
+            whys[row["why"]] += 1
+        for key, rows in self._evidence.items():
+            if key not in seen and self._rules.gold(self._questions[key[1]], rows):
+                yield f"{_place(rows[0])}: it is neither in {_JSONL} nor in {LEFT_OUT_FILE}."
+        for name, count in (("rows", bases.total()), ("basis", dict(bases)), ("left_out", dict(whys))):
+            if (stated := self._manifest["counts"].get(name)) != count:
+                yield f"{MANIFEST} counts {name} as {stated}, but the files give {count}."
+
+    def _copies(self) -> Iterator[str]:
+        as_csv = ({name: csv_cell(row[name]) for name in GOLD} for row in self._rows())
+        yield from _differences(_CSV, as_csv, reading.csv_rows(self._folder / _CSV))
+        yield from _differences(_PARQUET, self._rows(), reading.parquet_rows(self._folder / _PARQUET))
+        for split in sorted(self._splits):
+            if (name := columns.split_file(split)) not in self._manifest["files"]:
+                yield f"The split {one_line(split, 40)!r} has no file."
+                continue
+            own = (row for row in self._rows() if row["split"] == split)
+            yield from _differences(name, own, reading.parquet_rows(self._folder / name))
+
+    def _figures(self) -> Iterator[str]:
+        by_question = {
+            id: Figures(question.kind, (rows for key, rows in self._evidence.items() if key[1] == id))
+            for id, question in self._questions.items()
+        }
+        for figure in self._manifest["figures"]:
+            try:
+                name = " of ".join(filter(None, [figure["statistic"], " and ".join(figure["of"])]))
+                name = f"Question {figure['question']}, {name}"
+                if figure["value"] is None:
+                    continue
+                stated = float(figure["value"])
+                again = by_question[figure["question"]].compute(figure["statistic"], figure["of"])
+            except TooLargeError:
+                self._tally.notes.append(f"{name}: not recomputed, being too large for krippendorff.")
+                continue
+            except (LookupError, TypeError, ValueError):
+                raise DamageError(f"A figure in {MANIFEST} cannot be read: {one_line(str(figure))}") from None
+            self._tally.figures += 1
+            if not abs(stated - again) < 1e-6:
+                yield f"{name}: {MANIFEST} says {stated:.6f}, but the evidence gives {again:.6f}."
+
+
+def _differences(file: str, expected: Iterable[Row], found: Iterable[Row]) -> Iterator[str]:
+    for row, copy in zip_longest(expected, found):
+        if row is None:
+            yield f"{file} has more rows than {_JSONL}."
+            return
+        if row == copy or (row := encodable(row)) == copy:
+            continue
+        if copy is None or (row["item"], row["question"]) != (copy.get("item"), copy.get("question")):
+            yield f"{_place(row)}: from here on, {file} and {_JSONL} have different rows."
+            return
+        if name := next((name for name in GOLD if row[name] != copy.get(name)), None):
+            ours, theirs = (one_line(repr(each.get(name)), 40) for each in (row, copy))
+            yield f"{_place(row)}: {name} is {ours} in {_JSONL} but {theirs} in {file}."
+
+
+def _place(row: Row) -> str:
+    return f"Item {one_line(row['item'], 60)}, question {one_line(row['question'], 40)}"
