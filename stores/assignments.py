@@ -65,6 +65,10 @@ def reopen_all(db: Connection) -> None:
     db.execute(assignment.update().where(assignment.c.round.in_(still_open)).values(done=False))
 
 
+def unfinished(db: Connection) -> list[Assignment]:
+    return [Assignment(*row) for row in db.execute(select(assignment).where(~assignment.c.done))]
+
+
 def first_open(db: Connection, person: int, round_pk: int) -> Assignment | None:
     return _one(db, _FIRST_OPEN, person, round_pk)
 

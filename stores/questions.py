@@ -1,22 +1,21 @@
-"""Questions, their versions, and the values recorded under them."""
+"""Questions and their versions."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import case, select, union
+from sqlalchemy import exists, select
 
 from adjudica.codebooks.model import Question
 from adjudica.stores.schema import (
     label_event,
     question,
     question_version,
-    reply,
     respelling,
     ruling_event,
     verdict,
 )
-from adjudica.stores.sql import Connection, to_json, upsert
+from adjudica.stores.sql import Connection, new_id, to_json, upsert
 
 Effect = Literal["first", "clarification", "change", "undecided"]
 
@@ -45,16 +44,19 @@ def versions(db: Connection) -> list[Version]:
 
 
 def undecided(db: Connection) -> list[Version]:
-    """Rewordings on the way to the current versions that nobody has called a clarification or a change."""
+    """Rewordings that nobody has called a clarification or a change. One that was taken back unused is moot."""
     by_pk = {version.pk: version for version in versions(db)}
-    found = []
-    for current in by_pk.values():
-        step = current if current.current else None
+    on_the_way = set()
+    for version in by_pk.values():
+        step = version if version.current else None
         while step is not None:
-            if step.effect == "undecided":
-                found.append(step)
+            on_the_way.add(step.pk)
             step = by_pk.get(step.parent or 0)
-    return found
+    return [
+        version
+        for pk, version in by_pk.items()
+        if version.effect == "undecided" and (pk in on_the_way or _recorded(db, "version", pk))
+    ]
 
 
 def add(db: Connection, question_id: str) -> int:
@@ -65,7 +67,7 @@ def add(db: Connection, question_id: str) -> int:
 
 def rename(db: Connection, pk: int, question_id: str) -> None:
     unused = (question.c.id == question_id) & (question.c.pk != pk)
-    db.execute(question.update().where(unused).values(id=question.c.id + f" (before {pk})"))
+    db.execute(question.update().where(unused).values(id=f"{question_id} (removed {new_id()})"))
     db.execute(question.update().where(question.c.pk == pk).values(id=question_id))
 
 
@@ -88,23 +90,9 @@ def classify(db: Connection, version: Version, effect: Effect) -> None:
     _mark_stale(db, version.question)
 
 
-def values_in_use(db: Connection, pk: int) -> set[str]:
-    """Every value that was ever recorded for the question, in today's spelling."""
-    judged = db.scalars(select(verdict.c.value).where(verdict.c.question == pk).distinct())
-    return {value for value in (*_spellings(db, pk).values(), *judged) if value is not None}
-
-
-def respell(db: Connection, pk: int, spell: Callable[[str], str]) -> None:
-    """Record what people's values are called from now on, and restate the judges'."""
-    for (number, old), value in _spellings(db, pk).items():
-        if spell(value) != value:
-            row = upsert(respelling).values(question=pk, codebook_version=number, old=old, new=spell(value))
-            db.execute(row.on_conflict_do_update(respelling.primary_key, set_={"new": spell(value)}))
-    own_versions = select(question_version.c.pk).where(question_version.c.question == pk)
-    for table in (verdict, reply):
-        own = table.c.version.in_(own_versions) & table.c.value.is_not(None)
-        if names := {old: spell(old) for old in db.scalars(select(table.c.value).where(own).distinct())}:
-            db.execute(table.update().where(own).values(value=case(names, value=table.c.value)))
+def answered(db: Connection, pk: int) -> bool:
+    """Whether anything was ever recorded for the question: a skip, an exclusion or a refusal counts."""
+    return _recorded(db, "question", pk)
 
 
 def respellings(db: Connection) -> dict[tuple[int, int, str], str]:
@@ -112,27 +100,21 @@ def respellings(db: Connection) -> dict[tuple[int, int, str], str]:
     return {(row.question, row.codebook_version, row.old): row.new for row in db.execute(select(respelling))}
 
 
-def _spellings(db: Connection, pk: int) -> dict[tuple[int, str], str]:
-    recorded = union(
-        *(
-            select(event.c.codebook_version, event.c.value).where(
-                event.c.question == pk, event.c.status == "ok"
-            )
-            for event in (label_event, ruling_event)
-        )
-    )
-    known = respellings(db)
-    return {(number, old): known.get((pk, number, old), old) for number, old in db.execute(recorded)}
+def standing_with(version: Version, every: Sequence[Version]) -> set[int]:
+    """The versions that only clarifications separate from this one."""
+    roots: dict[int, int] = {}
+    for one in every:
+        roots[one.pk] = roots[one.parent] if one.parent and one.effect == "clarification" else one.pk
+    return {pk for pk, root in roots.items() if root == roots[version.pk]}
 
 
 def _mark_stale(db: Connection, pk: int) -> None:
-    """A version stands if only clarifications lie between it and the current one."""
-    family: dict[int, int] = {}
     own = [version for version in versions(db) if version.question == pk]
-    for version in own:
-        inherits = version.parent is not None and version.effect == "clarification"
-        family[version.pk] = family[version.parent or 0] if inherits else version.pk
-    current = next(family[version.pk] for version in own if version.current)
-    standing = [version for version, root in family.items() if root == current]
+    standing = standing_with(next(version for version in own if version.current), own)
     update = question_version.update().where(question_version.c.question == pk)
     db.execute(update.values(stale=question_version.c.pk.not_in(standing)))
+
+
+def _recorded(db: Connection, column: str, pk: int) -> bool:
+    tables = (label_event, ruling_event, verdict)
+    return any(db.scalar(select(exists().where(table.c[column] == pk))) for table in tables)

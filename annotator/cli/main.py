@@ -8,7 +8,18 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli import exports, imports, judges, labelling, measures, options, rounds, sources, studies
+from adjudica.cli import (
+    codebooks,
+    exports,
+    imports,
+    judges,
+    labelling,
+    measures,
+    options,
+    rounds,
+    sources,
+    studies,
+)
 from adjudica.cli.output import fail
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 
@@ -31,6 +42,7 @@ app.command("queue")(labelling.queue)
 app.command("moderate")(labelling.moderate)
 app.add_typer(judges.app, name="judge")
 app.command("rank")(measures.rank)
+app.add_typer(codebooks.app, name="codebook")
 app.add_typer(sources.app, name="source")
 app.add_typer(exports.app, name="export")
 

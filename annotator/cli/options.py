@@ -35,10 +35,14 @@ WhereOption = Annotated[
 named_before_command: ContextVar[str | None] = ContextVar("study", default=None)
 
 
+def study_path(path: str | None) -> str:
+    return path or named_before_command.get() or os.environ.get("ADJUDICA_STUDY") or "."
+
+
 def open_study(path: str | None) -> "Study":
     from adjudica.study.core import Study
 
-    return Study.open(path or named_before_command.get() or os.environ.get("ADJUDICA_STUDY") or ".")
+    return Study.open(study_path(path))
 
 
 def at_terminal() -> bool:

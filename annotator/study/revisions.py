@@ -1,12 +1,16 @@
 """Taking a new text of the codebook into a study, without losing what was said under the old one."""
 
-import json
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.files import CodebookError, parse_codebook
 from adjudica.codebooks.model import Codebook, Question
-from adjudica.stores import assignments, labels, questions, rulings, studies, verdicts
+from adjudica.stores import assignments, labels, questions, rulings, spellings, studies, verdicts
+from adjudica.stores.questions import Version
 from adjudica.stores.sql import Connection
+from adjudica.study.succession import respelled, successors
 
 CODEBOOK = "codebook.toml"
 
@@ -17,95 +21,136 @@ def adopt(db: Connection, text: str, codebook: Codebook) -> None:
         return
     earlier = {question.id: question for question in parse_codebook(last.text).questions} if last else {}
     stored = questions.current_versions(db)
-    matched = _match(earlier, codebook)
-    for gone in earlier.keys() - {old.id for old in matched.values()}:
-        _retire(db, gone, stored[gone].question)
+    matched = _match(db, earlier, codebook, stored)
     revised = [q for q in codebook.questions if q.id not in matched or matched[q.id].version != q.version]
     number = (last.version if last else 0) + bool(revised or len(matched) < len(earlier))
+    for gone in earlier.keys() - {old.id for old in matched.values()}:
+        _retire(db, gone, stored[gone].question, codebook)
     for question_id, old in matched.items():
         if old.id != question_id:
-            questions.rename(db, stored[old.id].question, question_id)
-            studies.log(
-                db, f"question:{stored[old.id].question}", "rename", {"from": old.id, "to": question_id}
-            )
+            pk = stored[old.id].question
+            questions.rename(db, pk, question_id)
+            studies.log(db, f"question:{pk}", "rename", {"from": old.id, "to": question_id})
+    heirs: dict[str, Mapping[str, str]] = defaultdict(dict)
     for question in revised:
         if question.id in matched:
             old = matched[question.id]
-            _revise(db, old, question, stored[old.id], number)
+            heirs[old.id] = _revise(db, old, question, stored[old.id], number, heirs)
         else:
             questions.adopt(db, questions.add(db, question.id), question, None, "first", number)
             assignments.reopen_all(db)
+    if len(matched) < len(earlier):
+        _close_finished(db, codebook)
+    if revised:
+        verdicts.rebuild(db)
     studies.add_document(db, CODEBOOK, text, number)
 
 
-def _match(earlier: dict[str, Question], codebook: Codebook) -> dict[str, Question]:
-    """Each question's earlier self: by id, by `was`, or by an unchanged meaning under a new id."""
-    matched = {question.id: earlier[question.id] for question in codebook.questions if question.id in earlier}
-    spare = [old for old in earlier.values() if old.id not in matched]
-    for question in codebook.questions:
-        same = [old for old in spare if old.id == question.was or old.version == question.version]
-        if question.id not in matched and same:
-            matched[question.id] = same[0]
-            spare.remove(same[0])
+def _match(
+    db: Connection, earlier: dict[str, Question], codebook: Codebook, stored: dict[str, Version]
+) -> dict[str, Question]:
+    """Each question's earlier self: by `was`, by id, or by a meaning that it has had under another id."""
+    wordings = {(version.question, version.hash) for version in questions.versions(db)}
+    rules: tuple[Callable[[Question, Question], bool], ...] = (
+        lambda old, new: old.id == new.was,
+        lambda old, new: old.id == new.id,
+        lambda old, new: (stored[old.id].question, new.version) in wordings,
+    )
+    matched: dict[str, Question] = {}
+    spare = list(earlier.values())
+    for same in rules:
+        for question in codebook.questions:
+            if question.id not in matched and (found := [old for old in spare if same(old, question)]):
+                matched[question.id] = found[0]
+                spare.remove(found[0])
     return matched
 
 
-def _retire(db: Connection, question_id: str, pk: int) -> None:
-    if questions.values_in_use(db, pk):
+def _retire(db: Connection, question_id: str, pk: int, codebook: Codebook) -> None:
+    if not questions.answered(db, pk):
+        questions.retire(db, pk)
+    elif heir := next((question for question in codebook.questions if question.id == question_id), None):
+        raise CodebookError(
+            f"{CODEBOOK}: question {heir.id!r} has answers of its own, so it cannot take over {heir.was!r}.",
+            f"Take out `was` and keep both, or export the labels and import those of {heir.was!r} "
+            f"with --question {heir.id}.",
+        )
+    else:
         raise CodebookError(
             f"{CODEBOOK}: the question {question_id!r} has answers, so it cannot be removed.",
             f'Put it back. If you renamed it, add was = "{question_id}" to the renamed question.',
         )
-    questions.retire(db, pk)
 
 
-def _revise(db: Connection, old: Question, new: Question, version: questions.Version, number: int) -> None:
-    in_use = questions.values_in_use(db, version.question)
+def _revise(
+    db: Connection,
+    old: Question,
+    new: Question,
+    version: Version,
+    number: int,
+    parents: Mapping[str, Mapping[str, str]],
+) -> dict[str, str]:
+    """Gives what each label is called now. `parents` holds the same for the questions before this one."""
+    pk = version.question
+    in_use = spellings.in_use(db, pk)
     if in_use and old.kind.level != new.kind.level and "set" in (old.kind.level, new.kind.level):
         raise CodebookError(
             f"{CODEBOOK}: question {new.id!r} has answers, so it cannot become a {new.kind_name}.",
             "Put the kind back, and add the new question under another id.",
         )
-    spellings = {value: _spelling(old, new, value) for value in sorted(in_use)}
-    if any(value != spelled for value, spelled in spellings.items()):
-        questions.respell(db, version.question, lambda value: spellings.get(value, value))
+    heirs = successors(old, new, _since(db, pk, new), in_use)
+    names = heirs | {value: respelled(old, new, heirs, value) for value in sorted(in_use)}
+    if renamed := {value: name for value, name in names.items() if value != name}:
+        spellings.respell(db, pk, renamed, number)
         labels.rebuild(db)
         rulings.rebuild(db)
-    clarifies = not in_use or _only_adds_examples(old, new)
-    effect: questions.Effect = "clarification" if clarifies else "undecided"
-    questions.adopt(db, version.question, new, version.pk, effect, number)
-    verdicts.rebuild(db)
+    clarifies = not questions.answered(db, pk) or _only_adds_examples(old, new, heirs, parents)
+    questions.adopt(db, pk, new, version.pk, "clarification" if clarifies else "undecided", number)
+    return heirs
 
 
-def _spelling(old: Question, new: Question, value: str) -> str:
-    """What a value of the old question is called in the new one."""
-    is_set = old.kind.level == "set"
-    members = old.kind.members(value) if is_set else (value,)
-    renamed = [new.renames.get(member, member) for member in members]
-    for member, name in zip(members, renamed, strict=True):
-        if new.kind.parse(name) is None:
-            raise CodebookError(
-                f"{CODEBOOK}: question {new.id!r} has answers of {member!r}, which it no longer allows.",
-                f'Put it back, or carry those answers over by adding was = "{member}" to another label.',
-            )
-    return new.kind.parse(json.dumps(renamed) if is_set else renamed[0]) or value
+def _since(db: Connection, pk: int, new: Question) -> dict[str, str]:
+    """Where the question goes back to an earlier wording: what that wording's labels are called today."""
+    for version in questions.versions(db):
+        if (version.question, version.hash) == (pk, new.version):
+            today = questions.respellings(db)
+            return {name: today.get((pk, version.codebook_version, name), name) for name in new.kind.labels}
+    return {}
 
 
-def _only_adds_examples(old: Question, new: Question) -> bool:
+def _only_adds_examples(
+    old: Question, new: Question, heirs: Mapping[str, str], parents: Mapping[str, Mapping[str, str]]
+) -> bool:
     """Whether nothing changed but added examples, and the names or merging of labels."""
     before, after = old.meaning(), new.meaning()
+    before["when"] = sorted(
+        sorted({parents[other].get(answer, answer) for answer in answers})
+        for other, answers in old.when.items()
+    )
     kept: dict[str, dict[str, Any]] = {label["id"]: label for label in after.pop("labels")}
-    successors = []
-    for label in before.pop("labels"):
-        successors.append(new.renames.get(label["id"], label["id"]))
-        now = kept.get(successors[-1])
-        merged = successors[-1] != label["id"] and successors[-1] in old.kind.labels
-        if now is None or not (merged or _extends(label, now)):
-            return False
-    order = list(dict.fromkeys(successors))
-    return before == after and (order == list(kept) if new.kind.ordered else set(order) == set(kept))
+    extended = {
+        heirs[label["id"]]
+        for label in before.pop("labels")
+        if label["id"] in heirs and _extends(label, kept[heirs[label["id"]]])
+    }
+    in_order = list(dict.fromkeys(heirs.values())) == list(kept) or not new.kind.ordered
+    return before == after and len(heirs) == len(old.labels) and extended == set(kept) and in_order
 
 
 def _extends(old: dict[str, Any], new: dict[str, Any]) -> bool:
     lists = ("examples", "counterexamples")
     return old["definition"] == new["definition"] and all(set(old[name]) <= set(new[name]) for name in lists)
+
+
+def _close_finished(db: Connection, codebook: Codebook) -> None:
+    """Assignments that were open only for a removed question must not hold back gold."""
+    ids = {version.question: name for name, version in questions.current_versions(db).items()}
+    unfinished = assignments.unfinished(db)
+    answers: dict[tuple[int, int, int, str], dict[str, str | None]] = defaultdict(dict)
+    for label in labels.on_items(db, {assignment.item for assignment in unfinished}):
+        if label.status != LabelStatus.NONE:
+            answers[label.item, label.rater, label.round, label.purpose][ids[label.question]] = label.value
+    for assignment in unfinished:
+        given = answers[assignment.item, assignment.rater, assignment.round, assignment.purpose]
+        if all(q.id in given for q in codebook.questions if codebook.applies(q, given)):
+            assignments.set_done(db, assignment, True)

@@ -1,0 +1,154 @@
+"""Reading and checking the codebook, and saying what its revisions mean."""
+
+import shlex
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, open_study, study_path
+from adjudica.cli.output import print_json, say, warn
+from adjudica.codebooks.display import counted
+
+if TYPE_CHECKING:
+    from adjudica.study.codebook_history import Revision
+
+app = typer.Typer(help="Read the codebook, check it, and see what its revisions did.", no_args_is_help=True)
+
+VersionOption = Annotated[int | None, typer.Option("--version", metavar="N", help="Default: the latest.")]
+
+
+class Decision(StrEnum):
+    CLARIFICATION = "clarification"
+    CHANGE = "change"
+
+
+@app.command()
+def show(version: VersionOption = None, study: StudyOption = None, json: JsonOption = False) -> None:
+    """Print the codebook's file, as it is or as it was."""
+    from adjudica.codebooks.files import parse_codebook
+    from adjudica.study.codebook_history import text_of
+
+    with open_study(study) as opened:
+        text, number = text_of(opened, version), version or opened.codebook_version
+    if json:
+        print_json({"version": number, **parse_codebook(text).model_dump(mode="json", by_alias=True)})
+    else:
+        warn(f"Codebook v{number}")
+        say(text.removesuffix("\n"))
+
+
+@app.command()
+def diff(
+    version: VersionOption = None,
+    every: Annotated[bool, typer.Option("--all", help="Every revision, newest first.")] = False,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Show what the latest revision and any undecided ones changed, and what they make stale."""
+    from adjudica.study import codebook_history
+
+    with open_study(study) as opened:
+        chosen = [
+            revision
+            for revision in codebook_history.history(opened)
+            if every
+            or revision.version == (opened.codebook_version if version is None else version)
+            or (version is None and any(one.effect == "undecided" for one in revision.questions))
+        ]
+        if not chosen:
+            raise codebook_history.no_such_version(opened, version)
+        recheck, several = codebook_history.to_recheck(opened), len(opened.codebook.questions) > 1
+    if json:
+        print_json({"revisions": [_as_json(revision) for revision in chosen], "recheck": recheck})
+        return
+    for revision in chosen:
+        say(f"v{revision.version}, {revision.at[:16].replace('T', ' ')} UTC")
+        _print(revision)
+    for question in dict.fromkeys(q.question for r in chosen for q in r.questions if q.effect == "undecided"):
+        which = f" --question {shlex.quote(question)}" * several
+        warn(f"If earlier answers to {question} still stand: adjudica codebook decide clarification{which}")
+        warn(f"If they do not: adjudica codebook decide change{which}")
+    if recheck:
+        _offer_recheck(recheck, opened.codebook_version)
+    if any(one.stale_verdicts for revision in chosen for one in revision.questions):
+        warn("To ask the judges again: adjudica judge run")
+
+
+@app.command()
+def check(
+    file: Annotated[Path | None, typer.Argument(help="Default: the study's codebook.toml.")] = None,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Find mistakes in a codebook, and show what it would do to the study. Changes nothing."""
+    from adjudica.codebooks.files import parse_codebook, read_settings
+    from adjudica.study.codebook_history import preview
+    from adjudica.study.core import DATABASE
+    from adjudica.study.revisions import CODEBOOK
+
+    folder = Path(study_path(study)).expanduser()
+    folder = folder.parent if folder.name == DATABASE else folder
+    path, in_study = file or folder / CODEBOOK, (folder / DATABASE).is_file()
+    if (file is None and not path.exists()) or (study and not in_study):
+        open_study(study).close()  # Restores a deleted file, or says that there is no study.
+    text = read_settings(path)
+    codebook = parse_codebook(text, name=path.name)
+    revision = preview(folder, text) if in_study else None
+    if json:
+        made = {"revision": _as_json(revision)} if revision else {}
+        print_json({"questions": [question.id for question in codebook.questions], **made})
+        return
+    say(f"{path.name} is sound, with {counted(len(codebook.questions), 'question')}.")
+    if revision:
+        say(f"As the study's codebook it would make v{revision.version}:")
+        _print(revision)
+
+
+@app.command()
+def decide(
+    decision: Annotated[Decision, typer.Argument(help="Under a clarification, earlier answers stand.")],
+    question: QuestionOption = None,
+    version: Annotated[
+        int | None, typer.Option("--version", metavar="N", help="Decide this revision, even a second time.")
+    ] = None,
+    study: StudyOption = None,
+) -> None:
+    """Say whether a rewording is a clarification or a change."""
+    from adjudica.study import codebook_history, rewording
+
+    with open_study(study) as opened:
+        if question is None and version is None and len(waiting := rewording.undecided(opened)) == 1:
+            question = waiting[0]
+        name = opened.codebook.question(question).id
+        for number in rewording.decide(opened, name, decision.value, version):
+            say(f"The wording of {name} in v{number} is a {decision}.")
+        if recheck := codebook_history.to_recheck(opened):
+            _offer_recheck(recheck, opened.codebook_version)
+
+
+def _offer_recheck(items: int, version: int) -> None:
+    warn(
+        f"To recheck {counted(items, 'item')}: adjudica round new recheck-v{version} --pick stale --raters A,B"
+    )
+
+
+def _print(revision: "Revision") -> None:
+    for rewording in revision.questions:
+        say(f"  {rewording.title}")
+        for edit in rewording.edits:
+            say(f"    {edit.place}")
+            for sign, text in (("-", edit.before), ("+", edit.after)):
+                for line in text.splitlines():
+                    say(f"      {sign} {line}")
+        for line in rewording.staleness():
+            say(f"    {line}")
+
+
+def _as_json(revision: "Revision") -> dict[str, Any]:
+    questions = [
+        asdict(one) | {"edits": [edit._asdict() for edit in one.edits]} for one in revision.questions
+    ]
+    return {"version": revision.version, "at": revision.at, "questions": questions}
