@@ -13,6 +13,7 @@ from adjudica.cli import (
     exports,
     imports,
     judges,
+    knowledge,
     labelling,
     measures,
     options,
@@ -44,6 +45,7 @@ app.add_typer(judges.app, name="judge")
 app.command("rank")(measures.rank)
 app.add_typer(codebooks.app, name="codebook")
 app.add_typer(sources.app, name="source")
+app.command("knowledge-test")(knowledge.knowledge_test)
 app.add_typer(exports.app, name="export")
 
 

@@ -155,9 +155,9 @@ def rank(
     if json:
         print_json(to_json(result))
     elif everything:
-        _print_sheets(ranking_sheets.sheets(result).values())
+        print_sheets(ranking_sheets.sheets(result).values())
     else:
-        _print_sheets([ranking_sheets.table(result), ranking_sheets.scores(result)])
+        print_sheets([ranking_sheets.table(result), ranking_sheets.scores(result)])
         warn("\n--all adds the alt-test, biases, systems and more.")
     if short := list(shortfalls(result, required)):
         warn("\n".join(short))
@@ -172,19 +172,19 @@ def _show_agreement(result: "Agreement", json: bool, pairs: bool, everything: bo
         print_json(to_json(result))
         return
     if result.by is not None:
-        _print_sheets([sheets.breakdown(result)])
+        print_sheets([sheets.breakdown(result)])
         return
     shown, each = [sheets.summary(result, everything=everything)], result.pairs or []
     if each and (pairs or len(each) <= _MOST_PAIRS_LISTED):
         shown.append(sheets.pair_list(each))
     if pairs:
         shown += [sheets.confusion(pair) for pair in each if pair.confusion and pair.percent.n]
-    _print_sheets(shown)
+    print_sheets(shown)
     if not (pairs or everything):
         warn("\nFor more: --all, --pairs, or --by rater, label, round or a column.")
 
 
-def _print_sheets(sheets: Iterable["Sheet"]) -> None:
+def print_sheets(sheets: Iterable["Sheet"]) -> None:
     width = min(shutil.get_terminal_size().columns, 100)
     for number, sheet in enumerate(sheets):
         say("\n" * bool(number) + sheet.title)

@@ -39,8 +39,8 @@ class Watch:
             self._tables[prompt][before, code] += 1
         self.certain = self.certain or (code != before and self._lost(prompt))
 
-    def order(self) -> Iterator[tuple[int, int]]:
-        """The prompts and items still owed, those likeliest to settle it first, until failure is certain.
+    def batches(self) -> Iterator[tuple[int, list[int]]]:
+        """Prompts with items still owed, those likeliest to settle it first, until failure is certain.
 
         Items with a rare baseline label flip most often. After them, the source that did worst goes first.
         """
@@ -48,10 +48,8 @@ class Watch:
         rare = (self._baseline >= 0) & (self._baseline != np.bincount(answered, minlength=1).argmax())
         for wanted in (rare, ~rare):
             for prompt in sorted(range(1, len(self._tables)), key=self.best_kappa):
-                for item in np.flatnonzero(wanted & self._owed[prompt]).tolist():
-                    if self.certain:
-                        return
-                    yield prompt, item
+                if not self.certain:
+                    yield prompt, np.flatnonzero(wanted & self._owed[prompt]).tolist()
 
     def best_kappa(self, prompt: int) -> float:
         """The most that the prompt's kappa can still come to."""

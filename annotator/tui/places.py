@@ -35,5 +35,6 @@ PLACES: list[Place] = [
     Place("m", "Moderate", "rule on what is disputed", "moderate.ModerateScreen", personal=True),
     Place("j", "Judges", "add and run LLMs and baselines", "judges.JudgesScreen"),
     Place("r", "Ranking", "how far each judge can be trusted", "ranking.RankingScreen"),
+    Place("k", "Knowledge", "does a model know the topic?", "knowledge.screen.KnowledgeScreen"),
     Place("e", "Export", "gold set, labels and report", "export.ExportScreen"),
 ]

@@ -3,6 +3,7 @@
 from adjudica.stores.schema.base import metadata
 from adjudica.stores.schema.blocks import block, block_event, block_member
 from adjudica.stores.schema.items import batch, item, item_content
+from adjudica.stores.schema.knowledge import knowledge_result
 from adjudica.stores.schema.labels import comment, exposure, label, label_event, ruling, ruling_event
 from adjudica.stores.schema.rounds import assignment, rater, round_
 from adjudica.stores.schema.studies import (
@@ -27,6 +28,7 @@ __all__ = [
     "item",
     "item_content",
     "judge",
+    "knowledge_result",
     "label",
     "label_event",
     "metadata",

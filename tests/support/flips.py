@@ -19,7 +19,9 @@ def stopping_early(run, tau=0.85, levels=2, weighting="plain"):
     known = np.full_like(run, UNASKED)
     known[0] = run[0]
     watch, calls = Watch(known, levels, weighting, tau), run.shape[1]
-    for prompt, item in watch.order():
-        watch.note(prompt, item, run[prompt, item])
-        calls += 1
+    for prompt, items in watch.batches():
+        for item in items:
+            if not watch.certain:
+                watch.note(prompt, item, run[prompt, item])
+                calls += 1
     return watch.certain, calls

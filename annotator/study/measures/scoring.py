@@ -43,7 +43,7 @@ def judge_standing(marking: Marking, marked: Marked, epsilon: float) -> Standing
     given, answers = marked.verdicts, marked.answers
     asked = sum(answers.values()) - answers["not_held_out"]
     in_scope = marking.labels.wanted[given.item]
-    informed = _scores(marking, marking.uninformed, marked.codes) if marking.informed else None
+    informed = scores_against(marking, marking.uninformed, marked.codes) if marking.informed else None
     standing = Standing(
         name=marked.judge.name,
         coverage=int((marked.codes >= 0).sum()) / asked if asked else 0.0,
@@ -54,7 +54,7 @@ def judge_standing(marking: Marking, marked: Marked, epsilon: float) -> Standing
         if np.isnan(given.cost[in_scope]).all()
         else round(float(np.nansum(given.cost[in_scope])), 9),
         seconds=None if np.isnan(given.seconds[in_scope]).all() else median(given.seconds[in_scope]),
-        **vars(_scores(marking, marking.reference, marked.codes)),
+        **vars(scores_against(marking, marking.reference, marked.codes)),
     )
     return _with_correlations(standing, marking, marked.codes)
 
@@ -69,7 +69,7 @@ def floor(marking: Marking, epsilon: float) -> Standing | None:
         name=f"always {marking.levels.kind.show(marking.levels.values[commonest])}",
         spearman=None if marking.means is None else Estimate.undefined("it gives every item the same score"),
         alt_test=_alt_test(marking, codes, epsilon),
-        **vars(_scores(marking, marking.reference, codes)),
+        **vars(scores_against(marking, marking.reference, codes)),
     )
 
 
@@ -99,7 +99,7 @@ def ceiling(marking: Marking) -> tuple[Standing | None, list[Estimate | None]]:
     ]
 
 
-def _scores(marking: Marking, reference: Ints, codes: Ints) -> Scores:
+def scores_against(marking: Marking, reference: Ints, codes: Ints) -> Scores:
     """Precision, recall and F1 are the positive label's, if there is one, or else means over the labels."""
     levels, design = marking.levels, marking.design
     scores = Scores(accuracy=accuracy(reference, codes, design))

@@ -252,6 +252,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("item", name=op.f("pk_item_content")),
     )
     op.create_table(
+        "knowledge_result",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("judge", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("question", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("at", sa.String(), nullable=False),
+        sa.Column("record", sa.String(), nullable=False),
+        sa.Column("items", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["judge"], ["judge.pk"], name=op.f("fk_knowledge_result_judge")),
+        sa.ForeignKeyConstraint(["question"], ["question.pk"], name=op.f("fk_knowledge_result_question")),
+        sa.ForeignKeyConstraint(
+            ["version"], ["question_version.pk"], name=op.f("fk_knowledge_result_version")
+        ),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_knowledge_result")),
+    )
+    op.create_table(
         "label",
         sa.Column("item", sa.Integer(), nullable=False),
         sa.Column("question", sa.Integer(), nullable=False),

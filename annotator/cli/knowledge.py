@@ -1,0 +1,120 @@
+"""The knowledge test."""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from adjudica.cli.judge_runs import perform, print_forecasts
+from adjudica.cli.measures import print_sheets
+from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, open_study
+from adjudica.cli.output import print_json, say, warn
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.stats.findings import RUNS, TAU
+
+if TYPE_CHECKING:
+    from adjudica.study.core import Study
+    from adjudica.study.judging.progress import Progress
+    from adjudica.study.knowledge.plans import Plan
+    from adjudica.study.knowledge.results import Result
+
+
+def knowledge_test(
+    judges: Annotated[
+        list[str] | None, typer.Argument(metavar="[JUDGE]...", help="Default: every LLM.")
+    ] = None,
+    tau: Annotated[float, typer.Option(metavar="T", help="The kappa that every source must reach.")] = TAU,
+    runs: Annotated[int, typer.Option(metavar="N", help="How often to run the whole test.")] = RUNS,
+    stop_early: Annotated[bool, typer.Option("--stop-early", help="Stop once failure is certain.")] = False,
+    vote: Annotated[bool, typer.Option("--vote", help="Add each vote across sources as a judge.")] = False,
+    sample: Annotated[int | None, typer.Option(metavar="N", help="Only N random items.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would send and cost.")] = False,
+    max_cost: Annotated[float | None, typer.Option(metavar="USD", help="Never spend more than this.")] = None,
+    question: QuestionOption = None,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Find out whether a model knows a topic, with no human labels.
+
+    Each judge answers every item with no source and once with each source. It passes if no source
+    changes its answers much. Stop at any time: it resumes.
+    """
+    from adjudica.study.judging.runs import Run
+    from adjudica.study.knowledge import plans
+    from adjudica.study.knowledge.latest import latest_results
+    from adjudica.study.knowledge.testing import Testing
+
+    with open_study(study) as opened:
+        plan = plans.plan(
+            opened, judges or (), question=question, tau=tau, runs=runs, stop_early=stop_early, sample=sample
+        )
+        run, testing = Run(opened, plan.judges, max_cost), Testing(plan)
+        for line in (*plan.warnings, f"{plan.size}."):
+            warn(line)
+        if dry_run:
+            print_forecasts(plan.forecasts(opened), json)
+            return
+        _announce(opened, plan, limited=max_cost is not None)
+        progress = perform(run, testing)
+        results = [each for each in latest_results(opened, plan.question.id) if each.name in testing.finished]
+        if json:
+            print_json(_report(plan, results, progress))
+        elif results:
+            _print(results)
+        voted = [_add_vote(opened, each) for each in results if vote]
+    if not all(each.complete for each in progress):
+        warn("Not finished. What was answered is saved, and the same command asks only for the rest.")
+    if not all((*voted, *(each.complete for each in progress))):
+        raise typer.Exit(1)
+
+
+def _announce(study: "Study", plan: "Plan", limited: bool) -> None:
+    forecasts = plan.forecasts(study)
+    for each in forecasts:
+        warn(plan.price_of(each))
+    worth_asking = sys.stdin.isatty() and not limited and any(each.cost != 0 for each in forecasts)
+    if worth_asking and not typer.confirm("Start?", default=True, err=True):
+        raise typer.Exit(1)
+
+
+def _report(plan: "Plan", results: Sequence["Result"], progress: Sequence["Progress"]) -> dict[str, Any]:
+    from adjudica.study.knowledge.results import holding_range
+
+    found = {each.name: each.to_json() for each in results}
+    unfinished: dict[str, Any] = {"passed": None, "outcome": "unfinished", "kappas": []}
+    judges = [
+        {"name": each.name, "calls": each.calls, "cost": each.cost}
+        | found.get(each.name, unfinished | {"reason": each.problem or "interrupted"})
+        for each in progress
+    ]
+    holds = holding_range(results) if len(results) == len(progress) else None
+    return {"question": plan.question.id, "judges": judges} | (
+        {"tau_range": holds._asdict()} if holds else {}
+    )
+
+
+def _print(results: Sequence["Result"]) -> None:
+    from adjudica.study.knowledge import plot, sheets
+
+    width = min(shutil.get_terminal_size().columns, 100) - 1
+    tables = [sheets.kappas(results), sheets.between_sources(results), sheets.accuracy(results)]
+    print_sheets(table for table in tables if table.rows)
+    say(f"\n{plot.as_text(plot.rows_of(results), width)}\n{plot.LEGEND}")
+    for first, *rest in filter(None, [*map(sheets.summary, results), sheets.overall(results)]):
+        say("\n" + textwrap.fill(first, width, subsequent_indent="  "))
+        for line in rest:
+            say(textwrap.fill(line, width, initial_indent="  ", subsequent_indent="    "))
+
+
+def _add_vote(study: "Study", result: "Result") -> bool:
+    from adjudica.study.knowledge.voting import add_vote
+
+    try:
+        warn(f"The vote is now the judge {add_vote(study, result)}: see `adjudica rank`.")
+    except AdjudicaError as error:
+        warn(str(error))
+        return False
+    return True

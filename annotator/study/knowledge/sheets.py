@@ -1,0 +1,133 @@
+"""Knowledge tests as tables and sentences, the same for the command and the screen."""
+
+import math
+from collections.abc import Sequence
+
+from adjudica.codebooks.display import counted
+from adjudica.codebooks.model import Question
+from adjudica.stats.findings import Outcome, TauRange
+from adjudica.study.knowledge.results import Result, Score, holding_range
+from adjudica.study.measures.sheets import Sheet, name
+from adjudica.study.sources import standing
+
+_BASELINE, _VOTE = "(no source)", "(vote)"
+
+
+def summary(result: Result) -> list[str]:
+    """What the outcome is and why, then what qualifies it."""
+    record, finding, figures = result.record, result.finding, Sheet("")
+    rule = f"By the published rule it {'passes' if finding.passed else 'fails'} at τ = {record.tau:g}"
+    holds = holding_range([result])
+    lines = [f"{result.name}: {finding.outcome}. {finding.reason[0].upper()}{finding.reason[1:]}."]
+    lines += [f"Out of date: {result.outdated}. Run the test again."] * bool(result.outdated)
+    lines.append(f"{rule}; each run's result holds for {_range(holds)}." if holds else f"{rule}.")
+    if result.paraphrases:
+        lines.append(f"Obtained on paraphrases, not the authorities' words: {', '.join(result.paraphrases)}.")
+    if finding.items_needed:
+        lines.append(f"A clear outcome would take about {finding.items_needed:,} items like these.")
+    if finding.odd_source:
+        lines.append(f"The odd source out is {finding.odd_source}: the others agree more with each other.")
+    if finding.outcome is not Outcome.STOPPED:
+        own = finding.self_kappa
+        repeat = (
+            f"undefined, as {own.reason}" if own.value is None else f"{figures.figure(own)}, n = {own.n:,}"
+        )
+        spread = "" if finding.spread is None else f" The kappas spread over {finding.spread:.2f}."
+        lines += [f"Kappa with its own repeat: {repeat}.{spread}", *figures.notes]
+    runs = (
+        ", ".join(f"{n:,} {label}" for label, n in zip(record.labels, run, strict=True))
+        for run in finding.baseline
+    )
+    lines.append(f"With no source: {'; '.join(f'run {at}: {run}' for at, run in enumerate(runs, 1))}.")
+    if lost := [
+        f"{count:,} {status}" for status, count in record.replies.items() if count and status != "ok"
+    ]:
+        lines.append(f"Replies without an answer: {', '.join(lost)}.")
+    lines.append(f"{record.model} on {counted(record.items, 'item')}, {result.stored.at[:10]}.")
+    return lines
+
+
+def dot(result: Result, source: str, run: int) -> str:
+    found = next(each for each in result.finding.comparisons if (each.source, each.run) == (source, run))
+    if found.kappa.value is None:
+        return f"{source}, run {run}: no kappa, as {found.kappa.reason}. {found.flipped:,} flipped."
+    return f"{source}, run {run}: κ {Sheet('').figure(found.kappa)}; {found.flipped:,} of {found.kappa.n:,} flipped."
+
+
+def overall(results: Sequence[Result]) -> list[str]:
+    holds = holding_range(results) if len(results) > 1 else None
+    return [f"The same runs of all these judges pass and fail for {_range(holds)}."] if holds else []
+
+
+def kappas(results: Sequence[Result]) -> Sheet:
+    header = ["Judge", "Source", "Run", "Kappa", "AC1", "Same", "n", "Flipped"]
+    sheet = Sheet("Each source against no source", header)
+    for result in results:
+        for each in result.finding.comparisons:
+            figures = (sheet.figure(figure) for figure in (each.kappa, each.ac1, each.percent))
+            sheet.add(
+                name(result.name),
+                name(each.source),
+                each.run,
+                *figures,
+                each.kappa.n or each.percent.n,
+                each.flipped,
+            )
+        if result.record.weighting != "plain":
+            sheet.note(f"Kappa has {result.record.weighting} weights; the other columns count exact matches.")
+    sheet.note("Brackets hold 95% intervals. Same is the share of answers that did not change.")
+    return sheet
+
+
+def between_sources(results: Sequence[Result]) -> Sheet:
+    sheet = Sheet("Sources against each other, in run 1", ["Judge", "Source", "Source", "Kappa", "n"])
+    for result in results:
+        for pair in result.finding.source_pairs:
+            sheet.add(name(result.name), *map(name, pair.sources), sheet.figure(pair.kappa), pair.kappa.n)
+        if odd := result.finding.odd_source:
+            sheet.note(f"For {result.name}, the odd one out is {odd}.")
+    if not sheet.rows:
+        sheet.note("This takes at least two sources.")
+    return sheet
+
+
+def accuracy(results: Sequence[Result]) -> Sheet:
+    header = ["Judge", "Prompt", "Run", "Precision", "Recall", "F1", "n"]
+    sheet = Sheet("Each prompt against people's labels", header)
+
+    def add(result: Result, prompt: str, score: Score) -> None:
+        figures = (sheet.figure(figure) for figure in (score.precision, score.recall, score.f1))
+        sheet.add(name(result.name), name(prompt), score.run, *figures, score.f1.n)
+
+    for result in results:
+        prompts = [(score.source or _BASELINE, score) for score in result.scores]
+        prompts += [(_VOTE, score) for score in result.vote_scores]
+        for prompt, score in sorted(prompts, key=lambda each: each[1].run):
+            add(result, prompt, score)
+    if sheet.rows:
+        kind = results[0].question.kind
+        about = f"for {kind.labels[0]!r}" if kind.name == "binary" else "means over the labels"
+        sheet.note(f"Scores are {about}. {_VOTE} is the vote across sources; n counts the items behind F1.")
+    else:
+        sheet.note("This takes a test run in full, and people's blind labels on randomly picked items of it.")
+    return sheet
+
+
+def sources_of(question: Question) -> Sheet:
+    sheet = Sheet(question.text, ["Source", "Words", "Text", "Address"])
+    for source in question.sources:
+        sheet.add(name(source.id), len(source.text.split()), standing(source), source.url)
+    if any(source.paraphrase for source in question.sources):
+        sheet.note("A paraphrase is not the authority's words: load its text before drawing conclusions.")
+    if not sheet.rows:
+        sheet.note("No sources yet. The test needs at least one, and should have three or more.")
+    return sheet
+
+
+def _range(holds: TauRange) -> str:
+    """Rounded inwards, so that every τ named is one for which it holds."""
+    above, up_to = (
+        math.ceil(round(holds.above * 1000, 6)) / 1000,
+        math.floor(round(holds.up_to * 1000, 6)) / 1000,
+    )
+    return f"{above:g} < τ ≤ {up_to:g}"

@@ -1,0 +1,1 @@
+"""The Knowledge screen and what it opens."""

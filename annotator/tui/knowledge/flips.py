@@ -1,0 +1,88 @@
+"""The items whose answer one source flipped, with both replies."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import DataTable
+
+from adjudica.codebooks.display import counted
+from adjudica.study.knowledge.flips import Flips
+from adjudica.tui.dialogs import Prompt
+from adjudica.tui.screen import StudyScreen
+from adjudica.tui.text import cell, literal
+from adjudica.tui.widgets.item_view import ItemView
+from adjudica.tui.widgets.text_pane import Passage, TextPane
+
+_MOST_ROWS = 500
+
+
+class FlipsScreen(StudyScreen):
+    """The app must know who is at the keyboard, since what they see is recorded."""
+
+    TITLE = "Flipped items"
+    HELP = """
+    The judge gave these items one answer with no source and another with this source. People's labels show
+    which was right: o deals them all as a round, which stays out of headline figures as it is no random sample.
+
+    The replies that you look at are recorded: a label that you give those items later does not count as
+    blind. Items that you have still to label are shown without them.
+    """
+    DEFAULT_CSS = """
+    FlipsScreen #top { height: 2fr; }
+    FlipsScreen DataTable { width: 18; height: 100%; padding: 0; overflow-x: hidden; }
+    FlipsScreen ItemView { width: 1fr; }
+    FlipsScreen #replies { height: 1fr; }
+    FlipsScreen #replies TextPane { width: 1fr; height: 100%; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("o", "deal", "send all to a round", tooltip="deal these items to people to label"),
+        Binding("space,pagedown", "scroll(4)", "scroll the texts"),
+        Binding("pageup", "scroll(-4)", "scroll back", show=False),
+    ]
+
+    def __init__(self, flips: Flips) -> None:
+        super().__init__()
+        self._flips, self._listed = flips, list(flips.items)[:_MOST_ROWS]
+        self._table: DataTable[Text] = DataTable(cursor_type="row", show_header=False, classes="panel")
+        self._item, self._replies = ItemView(), (TextPane(), TextPane())
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(self._table, self._item, id="top")
+        yield Horizontal(*self._replies, id="replies")
+
+    def on_mount(self) -> None:
+        flips = self._flips
+        about = f"{flips.source} flipped {len(flips.items):,} in run {flips.run}"
+        self.heading.show(self.study.name, flips.result.name, about)
+        cut = len(self._listed) < len(flips.items)
+        self._table.border_title = literal(f"First {_MOST_ROWS}" if cut else "Items")
+        self._table.add_column("")
+        self._table.add_rows([cell(flips.items[pk], 14)] for pk in self._listed)
+
+    def on_data_table_row_highlighted(self, event: DataTable.RowHighlighted) -> None:
+        with self.app.reporting():
+            item, replies = self._flips.look(
+                self.study, self.app.person or "", self._listed[event.cursor_row]
+            )
+            self._item.show(item)
+            for at, title in enumerate(("With no source", f"With {self._flips.source}")):
+                if replies is None:
+                    passages = [Passage("Hidden: you have still to label this item.", "muted")]
+                else:
+                    passages = [Passage(replies[at].value, "heading"), Passage(f"Reply: {replies[at].raw}")]
+                self._replies[at].show(title, passages)
+
+    def action_scroll(self, lines: int) -> None:
+        for pane in (self._item, *self._replies):
+            pane.move(lines)
+
+    def action_deal(self) -> None:
+        def deal(names: str) -> None:
+            raters = [name.strip() for name in names.split(",") if name.strip()]
+            self.app.tell(str(self._flips.deal(self.study, raters)))
+
+        hint = "Names, with commas between. You are no longer blind to those whose replies you have seen."
+        self.app.ask(Prompt(f"Who should label {counted(len(self._flips.items), 'item')}?", hint=hint), deal)

@@ -1,0 +1,236 @@
+"""The knowledge test: its dot plot, its tables and its sources."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from adjudica.codebooks.model import Question, Source
+from adjudica.study import sources
+from adjudica.study.judging import roster
+from adjudica.study.judging.progress import Progress
+from adjudica.study.knowledge import plans, plot, published, sheets
+from adjudica.study.knowledge.flips import Flips, find_flips
+from adjudica.study.knowledge.latest import latest_results
+from adjudica.study.knowledge.results import Result
+from adjudica.study.knowledge.voting import add_vote
+from adjudica.study.measures.sheets import Sheet
+from adjudica.tui.dialogs import Confirm, Reading
+from adjudica.tui.figures import FiguresScreen
+from adjudica.tui.judge_runs import background_runs
+from adjudica.tui.knowledge.dot_plot import DotPlot
+from adjudica.tui.knowledge.flips import FlipsScreen
+from adjudica.tui.knowledge.forms import MOST_SHOWN
+from adjudica.tui.knowledge.starting import offer_source, offer_test
+from adjudica.tui.places import PLACES
+from adjudica.tui.text import literal
+
+_PLOT, _KAPPAS, _SOURCES = "Plot", "Kappas", "Sources"
+_TABLES = {_KAPPAS: sheets.kappas, "Between sources": sheets.between_sources, "Accuracy": sheets.accuracy}
+_IDEA = (
+    "A model that knows a topic answers the same whether or not it is handed an authority's description of "
+    "it. Each dot is one such source; a model passes if none is left of τ. No human labels are needed."
+)
+
+
+class KnowledgeScreen(FiguresScreen):
+    TITLE = "Knowledge"
+    HELP = f"""{_IDEA} The method is by Chai, Sun and Staddon (arXiv 2607.18496).
+
+    The outcome also weighs the 95% intervals. Pass and fail are clear of τ; inconclusive says what is lacking;
+    unstable means that the model disagrees with its own repeat; stopped, that it was certain to fail.
+
+    A pass shows that a model is stable, and a model can be stably wrong. Only people's labels can show that:
+    see the Accuracy tab."""
+    DEFAULT_CSS = (
+        "KnowledgeScreen #running { dock: bottom; height: auto; padding: 0 1; color: $text-accent; }"
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "flips", "flipped items", key_display="⏎", priority=True),
+        Binding("enter", "read", "read", key_display="⏎", priority=True),
+        Binding("r", "run", "run the test", tooltip="calls and cost are shown first"),
+        Binding("p", "pause", "pause", tooltip="running it again asks only for the rest"),
+        Binding("a", "add", "add a source"),
+        Binding("l", "load", "load its text", tooltip="from this source's address, or from a file"),
+        Binding("x", "remove", "remove"),
+        Binding(
+            "v", "vote", "add the vote", tooltip="make the vote across sources a judge, to rank and audit"
+        ),
+        Binding("j", "judges", "judges"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._plot, self._status = DotPlot(), Static(id="running")
+        self._results: Sequence[Result] | None = None
+        self._has_llm = False
+        self._active: set[str] = set()
+        self._ended: list[Progress] = []
+
+    def body(self) -> ComposeResult:
+        tabs, title, *rest = super().body()
+        yield from (tabs, self._status, title, self._plot, *rest)
+
+    def on_mount(self) -> None:
+        self.set_interval(0.2, self._follow_runs)
+
+    @property
+    def _question(self) -> Question:
+        return self.study.codebook.question(self.scope.question)
+
+    def measure(self) -> None:
+        study, question = self.study, self._question.id
+        self._results, self._plot.display = None, False
+
+        def measured(found: tuple[Sequence[Result], bool]) -> None:
+            self._results, self._has_llm = found
+            self.tabs.show([_PLOT, *(_TABLES if self._results else ()), _SOURCES])
+            self.draw()
+
+        def read() -> tuple[Sequence[Result], bool]:
+            return latest_results(study, question), any(each.settings.is_llm for each in roster.judges(study))
+
+        self.compute(read, measured, self.explain)
+
+    def draw(self) -> None:
+        if self._results is None:
+            return
+        tab = self.tabs.current
+        self._plot.display = tab == _PLOT
+        if tab == _PLOT:
+            self._plot.show(plot.rows_of(self._results) or published.ROWS)
+            self.show(Sheet(self._question.text if self._results else published.TITLE))
+            self._plot.focus()
+            self.on_dot_plot_moved()
+        else:
+            self.show(sheets.sources_of(self._question) if tab == _SOURCES else _TABLES[tab](self._results))
+
+    def on_dot_plot_moved(self) -> None:
+        if chosen := self._comparison():
+            self.show_notes(
+                [sheets.dot(*chosen), "", *sheets.summary(chosen[0]), *sheets.overall(self._results or ())]
+            )
+        else:
+            row, source = self._plot.chosen
+            dot = f"{row.judge} with {source}: κ {row.kappas[source]:.2f}."
+            self.show_notes([dot, published.CREDIT, "", _IDEA, "", self._next_step()])
+
+    def _next_step(self) -> str:
+        question = self._question
+        if not plans.can_test(question):
+            return "The test takes a binary, choice or scale question, and this is none of those."
+        if not (texts := [source.id for source in question.sources if source.text]):
+            return "To test your own judges, press a to add sources on this question's topic: three or more."
+        ready = f"This question has sources: {', '.join(texts)}."
+        if self._has_llm:
+            return f"{ready} Press r to test your judges."
+        return f"{ready} The test needs an LLM, as baselines take no prompt: press j to add one, hosted or local."
+
+    def _comparison(self) -> tuple[Result, str, int] | None:
+        """The result, source and run under the cursor."""
+        if self._results and self.tabs.current == _PLOT:
+            row, source = self._plot.chosen
+            return next(each for each in self._results if each.name == row.judge), source, row.run
+        if self._results and self.tabs.current == _KAPPAS:
+            rows = [(each, one.source, one.run) for each in self._results for one in each.finding.comparisons]
+            return rows[self.table.cursor_row]
+        return None
+
+    def _source(self) -> Source | None:
+        listed = self._question.sources if self._results is not None and self.tabs.current == _SOURCES else ()
+        return listed[min(self.table.cursor_row, len(listed) - 1)] if listed else None
+
+    def _follow_runs(self) -> None:
+        progress = list(background_runs(self.app).progress.values())
+        active, ended = (
+            {each.name for each in progress if each.active},
+            [each for each in progress if not each.active],
+        )
+        lines = [
+            f"{each.name} {each.stage}: {each.problem or f'{each.done:,} of {each.total:,}'}"
+            for each in progress
+            if each.active or each.problem
+        ]
+        self._status.display = bool(lines)
+        self._status.update(literal("\n".join(lines)))
+        if active != self._active:
+            self._active = active
+            self.refresh_bindings()
+        # By identity: a run on stored replies can begin and end between two looks, just as the last one did.
+        if {*map(id, ended)} - {*map(id, self._ended)}:
+            self.measure()
+        self._ended = ended
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("flips", "vote"):
+            return self._comparison() is not None
+        if action in ("read", "load", "remove"):
+            return self._source() is not None
+        offered = {
+            "run": self._has_llm,
+            "pause": bool(self._active),
+            "judges": not self._has_llm,
+            "filter": False,
+        }
+        return offered.get(action, super().check_action(action, parameters))
+
+    def action_flips(self) -> None:
+        def found(flips: Flips) -> None:
+            if not flips.items:
+                self.app.tell(f"{flips.source} flipped no answer.")
+            elif self.is_active:
+                self.app.as_person(lambda _name: self.app.push_screen(FlipsScreen(flips)))
+
+        if chosen := self._comparison():
+            study = self.study
+            self.compute(lambda: find_flips(study, *chosen), found, group="items")
+
+    def action_vote(self) -> None:
+        def added(name: str) -> None:
+            self.app.tell(f"The vote is now the judge {name}. Find it on the Ranking and Blocks screens.")
+
+        if chosen := self._comparison():
+            study = self.study
+            self.compute(lambda: add_vote(study, chosen[0]), added, group="vote")
+
+    def action_run(self) -> None:
+        offer_test(self, self._question, {})
+
+    def action_pause(self) -> None:
+        for name in self._active:
+            background_runs(self.app).pause(name)
+
+    def action_add(self, typed: dict[str, str] | None = None) -> None:
+        def kept() -> None:
+            self.tabs.current = _SOURCES
+            self.measure()
+
+        offer_source(self, self._question, kept, typed or {})
+
+    def action_load(self) -> None:
+        if source := self._source():
+            self.action_add({"Name": source.id, "Address": source.url})
+
+    def action_read(self) -> None:
+        if source := self._source():
+            text = source.text[:MOST_SHOWN] or "It has no text yet: l loads it from its address."
+            self.app.push_screen(Reading(source.id, literal(f"{text}\n\n{source.url}".strip())))
+
+    def action_remove(self) -> None:
+        def remove(source: Source) -> None:
+            sources.remove(self.study, self._question, source.id)
+            self.measure()
+
+        if source := self._source():
+            self.app.ask(
+                Confirm(f"Remove the source {source.id}?"), lambda yes: remove(source) if yes else None
+            )
+
+    def action_judges(self) -> None:
+        next(place for place in PLACES if place.key == "j").open(self.app)
+
+    def on_screen_resume(self) -> None:
+        if self._results is not None and not self._has_llm:
+            self.measure()

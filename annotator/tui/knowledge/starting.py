@@ -1,0 +1,122 @@
+"""From a form to a test under way, or to a source kept. A mistake brings the form back as it was typed."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.kinds.base import as_number
+from adjudica.codebooks.kinds.binary import Binary
+from adjudica.codebooks.model import Question, Source
+from adjudica.stats.findings import RUNS, TAU
+from adjudica.study import sources
+from adjudica.study.judging import downloads
+from adjudica.study.judging.forecasts import CAVEAT
+from adjudica.study.judging.runs import Run, Work
+from adjudica.study.knowledge import plans
+from adjudica.tui.dialogs import Confirm
+from adjudica.tui.judge_runs import background_runs
+from adjudica.tui.knowledge.forms import Form, SourcePreview
+from adjudica.tui.screen import StudyScreen
+
+_TEST_FIELDS = {
+    "Judges": "every LLM, or names with commas between",
+    "Items": "all, or a number to pick at random",
+    "τ": f"{TAU}",
+    "Runs": f"{RUNS}",
+    "Stop early": "no, or yes to stop once failure is certain",
+    "Cost limit": "none, or dollars",
+}
+_SOURCE_FIELDS = {
+    "Name": "a short one, such as ftc; no model sees it",
+    "Address": "https://…",
+    "File": "a text or HTML file, to use in place of the page",
+}
+
+
+def offer_test(screen: StudyScreen, question: Question, typed: Mapping[str, str], remark: str = "") -> None:
+    def confirm(ready: tuple[plans.Plan, Run, Work, str]) -> None:
+        screen.app.ask(
+            Confirm(ready[3], yes="start"), lambda yes: _start(screen, *ready[:3]) if yes else None
+        )
+
+    def submitted(given: dict[str, str]) -> None:
+        screen.compute(
+            lambda: _prepare(screen, question, given),
+            confirm,
+            lambda error: offer_test(screen, question, given, str(error)),
+            group="plan",
+        )
+
+    remark = remark or "Leave it empty for the published test. Calls and cost are shown before it starts."
+    screen.app.ask(Form("Run the knowledge test", _TEST_FIELDS, typed, remark), submitted)
+
+
+def _prepare(
+    screen: StudyScreen, question: Question, given: Mapping[str, str]
+) -> tuple[plans.Plan, Run, Work, str]:
+    from adjudica.study.knowledge.testing import Testing
+
+    def number(field: str, whole: bool = False) -> float | None:
+        if given[field].lower() in ("", "all", "none"):
+            return None
+        if (found := as_number(given[field].removeprefix("$"))) is None or (whole and found % 1):
+            raise AdjudicaError(f"{field}: {given[field]!r} is not a {'whole ' * whole}number.")
+        return found
+
+    if (stop_early := Binary(("yes", "no")).parse(given["Stop early"] or "no")) is None:
+        raise AdjudicaError("Stop early: type yes or no.")
+    tau, runs, sample = number("τ"), number("Runs", whole=True), number("Items", whole=True)
+    plan = plans.plan(
+        screen.study,
+        [name.strip() for name in given["Judges"].split(",") if name.strip()],
+        question=question.id,
+        tau=TAU if tau is None else tau,
+        runs=RUNS if runs is None else int(runs),
+        stop_early=stop_early == "yes",
+        sample=None if sample is None else int(sample),
+    )
+    forecasts = plan.forecasts(screen.study)
+    notes = [
+        *plan.warnings,
+        *downloads.awaiting(plan.judges),
+        *[CAVEAT] * any(each.cost for each in forecasts),
+    ]
+    lines = [f"{plan.size}.", *map(plan.price_of, forecasts), *[""] * bool(notes), *notes]
+    return plan, Run(screen.study, plan.judges, number("Cost limit")), Testing(plan), "\n".join(lines)
+
+
+def _start(screen: StudyScreen, plan: plans.Plan, run: Run, work: Work) -> None:
+    runs = background_runs(screen.app)
+    if busy := [judge.name for judge in plan.judges if runs.active(judge.name)]:
+        raise AdjudicaError(f"{busy[0]} is already running.", "Wait for it, or pause it with p.")
+    runs.start(screen.app, run, work)
+
+
+def offer_source(
+    screen: StudyScreen,
+    question: Question,
+    kept: Callable[[], object],
+    typed: Mapping[str, str],
+    remark: str = "",
+) -> None:
+    def keep(source: Source) -> None:
+        sources.keep(screen.study, question, source)
+        kept()
+
+    def preview(source: Source) -> None:
+        known = sources.find(question, source.id)
+        screen.app.ask(SourcePreview(source, replaces=bool(known and known.text)), lambda _yes: keep(source))
+
+    def submitted(given: dict[str, str]) -> None:
+        file = Path(given["File"]) if given["File"] else None
+        if file is None and given["Address"]:
+            screen.app.tell("Loading the page…")
+        screen.compute(
+            lambda: sources.load(question, given["Name"], file, given["Address"] or None),
+            preview,
+            lambda error: offer_source(screen, question, kept, given, str(error)),
+            group="source",
+        )
+
+    remark = remark or "An authority's own description of the topic. You see the text before it is kept."
+    screen.app.ask(Form("Add or replace a source", _SOURCE_FIELDS, typed, remark), submitted)
