@@ -54,23 +54,30 @@ def new(
 @app.command("list")
 def list_rounds(study: StudyOption = None, json: JsonOption = False) -> None:
     """Show each round's progress and pace, and whether agreement reached the target."""
+    from adjudica.study.round_results import round_results
     from adjudica.study.round_upkeep import progress
 
     with open_study(study) as opened:
-        found = progress(opened)
+        found = [(each, round_results(opened, each.name)) for each in progress(opened)]
     if json:
-        print_json(
-            {"rounds": [vars(each) | {"raters": [r._asdict() for r in each.raters]} for each in found]}
-        )
+        described = [
+            vars(each)
+            | {
+                "raters": [rater._asdict() for rater in each.raters],
+                "results": [result._asdict() | {"alpha": result.alpha.to_json()} for result in results],
+            }
+            for each, results in found
+        ]
+        print_json({"rounds": described})
         return
     if not found:
         say("There are no rounds. Make one with `adjudica round new`.")
-    for each in found:
+    for each, results in found:
         say(f"{each.name}: {each.summary()}")
         print_table(
             ("", "Rater", "Done", "Of", "Pace", "Checks"), [("", *rater.cells()) for rater in each.raters]
         )
-        say()
+        say("".join(f"  {result}\n" for result in results))
 
 
 @app.command()

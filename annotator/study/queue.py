@@ -129,7 +129,7 @@ def detail(case: Case, reason: Reason) -> str:
     if reason != Reason.DIFFER:
         return MEANINGS[reason]
     counts = [str(count) for _, count in Counter(case.values).most_common()]
-    return f"raters split {' to '.join(counts)}" if len(counts) <= 4 else f"raters give {len(counts)} answers"
+    return f"raters split {' to '.join(counts)}" if len(counts) <= 2 else f"raters split {len(counts)} ways"
 
 
 def _cases_with_verdicts(study: Study, db: Connection, wanted: bool) -> Iterator[tuple[Case, list[Verdict]]]:

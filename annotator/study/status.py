@@ -34,16 +34,16 @@ class Status:
             (
                 "Labels",
                 self.labels,
-                f"{counted(self.raters, 'person', 'people')} in the study" * bool(self.raters),
+                f"{counted(self.raters, 'person', 'people')}" * bool(self.raters),
             ),
             (
                 "Verdicts",
                 self.verdicts,
-                judges + f", {self.unanswered:,} without a label" * bool(self.unanswered),
+                judges + f", {self.unanswered:,} unanswered" * bool(self.unanswered),
             ),
             ("Rulings", self.rulings, ""),
             ("Disputed", self.disputed, "for a moderator" * bool(self.disputed)),
-            ("Gold", self.gold, f"{self.waiting:,} more waiting" * bool(self.waiting)),
+            ("Gold labels", self.gold, f"{self.waiting:,} more waiting" * bool(self.waiting)),
         ]
 
 

@@ -21,8 +21,8 @@ class HomeScreen(StudyScreen):
 
     Every answer is saved the moment it is given, so you can leave any screen at any time."""
     DEFAULT_CSS = """
-    HomeScreen #menu { width: 1fr; max-width: 76; height: 100%; text-wrap: nowrap; text-overflow: ellipsis; }
-    HomeScreen #standing { width: 1fr; min-width: 28; height: 100%; }
+    HomeScreen #menu { width: 54; height: 100%; background-tint: $background 0%; text-wrap: nowrap; text-overflow: ellipsis; }
+    HomeScreen #standing { width: 1fr; height: 100%; }
     HomeScreen #next { height: auto; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -75,8 +75,8 @@ class HomeScreen(StudyScreen):
     def _show(self, now: Status) -> None:
         lines = []
         for name, count, remark in now.lines():
-            lines.append(literal(f"{name:<9}") + literal(f"{count:>9,}", "bold"))
-            lines += [literal(f"  {remark}", "$text-muted")] * bool(remark)
+            lines.append(literal(f"{name:<11}") + literal(f"{count:>9,}", "bold"))
+            lines += [literal(f"  {part}", "$text-muted") for part in remark.split(", ") if part]
         self.query_one("#standing", Static).update(Content("\n").join(lines))
         notice = [literal(self.study.notice, "$text-muted")] * bool(self.study.notice)
         self.query_one("#next", Static).update(Content("\n").join([literal(_advice(now)), *notice]))

@@ -93,11 +93,16 @@ class ModerateScreen(AnsweringScreen):
             Action(
                 "+", "example", partial(self._revise, True), "add this item to the codebook as an example"
             ),
-            Action("e", "definition", partial(self._revise, False), "edit a definition in the codebook"),
+            Action("e", "define", partial(self._revise, False), "edit a definition in the codebook"),
             *filters * (self._item_id is None),
             Action("]", "", self._evidence.scroll_page_down, "scroll the labels down"),
             Action("[", "", self._evidence.scroll_page_up, "scroll the labels up"),
         ]
+
+    def show_keys(self) -> None:
+        # A third line of keys would cost a small screen a line of the item. Help lists them all.
+        spare = ("find", "codebook") if self.app.size.width < 100 else ()
+        self.key_bar.show([hint for hint in self.hints() if hint.label and hint.label not in spare])
 
     def answer(self, value: str) -> None:
         if self.question is not None:

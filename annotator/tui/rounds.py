@@ -166,6 +166,15 @@ class RoundsScreen(StudyScreen):
             facts = filter(None, (f"{done:,} of {total:,}", pace, checks and f"{checks} checks passed"))
             lines.append(literal(f"{name:<{width}}  ") + progress_bar(done, total) + "  " + " · ".join(facts))
         self._raters.update(Content("\n").join(lines))
+        self._result.update("")
+        study = self.study
+
+        def results() -> str:
+            from adjudica.study.round_results import round_results
+
+            return "".join(f"\n{result}\n" for result in round_results(study, chosen.name))
+
+        self.compute(results, lambda text: self._result.update(literal(text)), group="results")
 
 
 def _whole(text: str) -> int:

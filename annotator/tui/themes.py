@@ -17,6 +17,7 @@ DARK = Theme(
     surface="#1b1f26",
     panel="#262c36",
     dark=True,
+    variables={"text-muted": "#98a2b3"},
 )
 LIGHT = Theme(
     name="adjudica-light",
@@ -31,6 +32,7 @@ LIGHT = Theme(
     surface="#f1efe9",
     panel="#e3e0d8",
     dark=False,
+    variables={"text-muted": "#5a6474"},
 )
 
 

@@ -39,11 +39,14 @@ class Terminal:
     def send(self, keys):
         os.write(self._fd, keys.encode())
 
-    def read(self, timeout=0.05):
-        data = b""
+    def read_raw(self, timeout=0.05):
         if select.select([self._fd], [], [], timeout)[0]:
             with contextlib.suppress(OSError):
-                data = os.read(self._fd, 1 << 16)
+                return os.read(self._fd, 1 << 16)
+        return b""
+
+    def read(self, timeout=0.05):
+        data = self.read_raw(timeout)
         self.raw += data
         self._stream.feed(data)
         return data

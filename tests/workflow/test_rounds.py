@@ -12,7 +12,7 @@ from adjudica.study.labelling import Labelling
 from adjudica.study.rounds import Pick, Plan, new_round
 from adjudica.study.status import status
 from support.commands import adjudica
-from support.studies import add_items, add_labels, add_rulings, add_verdicts, edit_codebook
+from support.studies import YES_NO, add_items, add_labels, add_rulings, add_verdicts, edit_codebook
 
 
 def lists(study, name):
@@ -146,3 +146,15 @@ def test_an_impossible_round_changes_nothing(new_study, flags, code):
     study = new_study(items=3)
     assert adjudica("round", "new", "r", *flags.split(), study=study).code == code
     assert (round_upkeep.progress(study), status(study).raters) == ([], 0)
+
+
+@pytest.mark.parametrize(
+    ("size", "slips", "verdict"), [(8, 1, "too few items"), (200, 2, "reaches the codebook"), (200, 60, "misses the codebook")]
+)
+def test_a_rounds_result_is_held_against_the_target(new_study, size, slips, verdict):
+    study = new_study(YES_NO + "target = 0.8", items=size)
+    new_round(study, Plan("pilot", ["ana", "ben"]))
+    for rater, wrong in (("ana", 0), ("ben", slips)):
+        given = {f"i{n}": "yes" if (n + (n <= wrong)) % 2 else "no" for n in range(1, size + 1)}
+        add_labels(study, rater, given, round_name="pilot")
+    assert verdict in adjudica("round", "list", study=study).out
