@@ -21,7 +21,7 @@ class HomeScreen(StudyScreen):
 
     Every answer is saved the moment it is given, so you can leave any screen at any time."""
     DEFAULT_CSS = """
-    HomeScreen #menu { width: 54; height: 100%; background-tint: $background 0%; text-wrap: nowrap; text-overflow: ellipsis; }
+    HomeScreen #menu { width: 54; height: 100%; background-tint: $background 0%; text-wrap: nowrap; }
     HomeScreen #standing { width: 1fr; height: 100%; }
     HomeScreen #next { height: auto; }
     """

@@ -83,16 +83,23 @@ def build(folder, size):
 
 
 def main(sizes):
-    pairs = [(command_seconds("-m", "adjudica", "--help"), command_seconds("-c", "import typer")) for _ in range(9)]
+    pairs = [
+        (command_seconds("-m", "adjudica", "--help"), command_seconds("-c", "import typer")) for _ in range(9)
+    ]
     ours, bare = (median(column) for column in zip(*pairs, strict=True))
     print(f"--help: {ours * 1000:.0f} ms, {ours / bare:.2f}x importing typer")
     for size in sizes:
         with tempfile.TemporaryDirectory() as scratch:
             build(Path(scratch), size)
-            runs = [(run("label", "--as", "ana", "--study", scratch), run(python=("-c", BARE))) for _ in range(STARTS)]
+            runs = [
+                (run("label", "--as", "ana", "--study", scratch), run(python=("-c", BARE)))
+                for _ in range(STARTS)
+            ]
         ours, bare = (summary(column) for column in zip(*runs, strict=True))
         names = ("start", "key median", "key p95")
-        figures = [f"{name} {a * 1000:.0f} ms ({a / b:.2f}x)" for name, a, b in zip(names, ours, bare, strict=True)]
+        figures = [
+            f"{name} {a * 1000:.0f} ms ({a / b:.2f}x)" for name, a, b in zip(names, ours, bare, strict=True)
+        ]
         print(f"label, {size:,} items, against a bare app: {', '.join(figures)}", flush=True)
 
 

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import subprocess
 import sys
@@ -35,7 +36,10 @@ def truth(question, item):
 def test_every_kind_goes_from_a_file_to_gold(tmp_path):
     folder, table = tmp_path / "study", tmp_path / "items.csv"
     (tmp_path / "own.toml").write_text(EVERY_KIND)
-    words = ("a caller posed as the bank,sound advice,nonsense", "my statement came late,nonsense,sound advice")
+    words = (
+        "a caller posed as the bank,sound advice,nonsense",
+        "my statement came late,nonsense,sound advice",
+    )
     table.write_text("id,prompt,a,b\n" + "".join(f"{n},case {n} {words[n % 2]}\n" for n in range(12)))
     assert adjudica("init", folder, "--codebook", tmp_path / "own.toml").code == 0
     assert adjudica("import", "items", table, "--text", "a", "--text", "b", study=folder).code == 0
@@ -47,7 +51,9 @@ def test_every_kind_goes_from_a_file_to_gold(tmp_path):
                 slips = rater == "ben" and task.item.id == "3"
                 work.answer(task.turned(truth(task.question.id, int(task.item.id) + slips)))
         queued = adjudica("queue", "--json", study=folder).json["items"]
-        assert {(entry["item"], entry["question"]) for entry in queued} == {("3", question) for question in TRUTH}
+        assert {(entry["item"], entry["question"]) for entry in queued} == {
+            ("3", question) for question in TRUTH
+        }
         assert adjudica("export", "gold", tmp_path / "gold", study=folder).code == 1
         moderation = Moderation(study, "mod")
         moderation.begin(moderation.waiting(USUAL)[0], USUAL)
@@ -63,13 +69,15 @@ def test_every_kind_goes_from_a_file_to_gold(tmp_path):
     assert adjudica("export", "gold", tmp_path / "gold", study=folder).code == 0
     gold = [json.loads(line) for line in (tmp_path / "gold/gold.jsonl").read_text().splitlines()]
     assert {(row["item"], row["question"]): (row["label"], row["basis"]) for row in gold} == {
-        (str(n), question): (truth(question, n), "ruling" if n == 3 else "unanimous") for n in range(12) for question in TRUTH
+        (str(n), question): (truth(question, n), "ruling" if n == 3 else "unanimous")
+        for n in range(12)
+        for question in TRUTH
     }
 
 
 async def test_the_demo_has_something_on_every_screen(tmp_path):
     folder = tmp_path / "demo"
-    assert adjudica("demo", folder).code == 0
+    assert (await asyncio.to_thread(adjudica, "demo", folder)).code == 0
     before = adjudica("status", "--json", study=folder).json
     assert (before["items"], before["judges"], before["verdicts"]) == (100, 2, 400)
     assert min(before["rulings"], before["disputed"], before["gold"], before["waiting"]) > 0
@@ -123,7 +131,9 @@ def test_the_wheel_holds_every_source_and_data_file(tmp_path):
     for folder in ("annotator", "judges", "stores", "exports", "codebooks"):
         made = copytree(root / folder, tmp_path / folder, ignore=ignore_patterns("__pycache__"))
         inside = Path("adjudica", folder.removeprefix("annotator"))
-        expected |= {(inside / path.relative_to(made)).as_posix() for path in made.rglob("*") if path.is_file()}
+        expected |= {
+            (inside / path.relative_to(made)).as_posix() for path in made.rglob("*") if path.is_file()
+        }
     for name in ("pyproject.toml", "README.md"):
         copy(root / name, tmp_path)
     build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
