@@ -85,7 +85,7 @@ async def test_the_demo_has_something_on_every_screen(tmp_path):
         async with opened(study, HomeScreen, "you") as pilot:
             for place in PLACES:
                 await press(pilot, place.key)
-                assert type(pilot.app.screen).__name__ == place.screen.rpartition(".")[2]
+                assert type(pilot.app.screen_stack[2]).__name__ == place.screen.rpartition(".")[2]
                 assert not [toast for toast in pilot.app._notifications if toast.severity == "error"]
                 await press(pilot, *["escape"] * 3)
             assert "Synthetic demo" in shown(pilot)
