@@ -21,3 +21,10 @@ def conditions(where: Iterable[str] | None) -> dict[str, list[str]]:
             )
         allowed.setdefault(column.strip(), []).append(value.strip())
     return allowed
+
+
+def whole(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise UsageError(f"{text!r} is not a whole number.") from None

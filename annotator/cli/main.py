@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from adjudica.cli import (
+    blocks,
     codebooks,
     exports,
     imports,
@@ -43,6 +44,7 @@ app.command("queue")(labelling.queue)
 app.command("moderate")(labelling.moderate)
 app.add_typer(judges.app, name="judge")
 app.command("rank")(measures.rank)
+app.add_typer(blocks.app, name="block")
 app.add_typer(codebooks.app, name="codebook")
 app.add_typer(sources.app, name="source")
 app.command("knowledge-test")(knowledge.knowledge_test)

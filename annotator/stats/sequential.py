@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
-from math import floor
+from math import floor, log
 from typing import NamedTuple, Self
 
 ODDS = 20
@@ -34,6 +34,11 @@ class Tally(NamedTuple):
         if self.ratio >= _ACCEPT_AT:
             return Decision.ACCEPTED
         return Decision.REJECTED if self.ratio <= _REJECT_AT else Decision.OPEN
+
+    @property
+    def lean(self) -> float:
+        """From -1 at rejection to 1 at acceptance."""
+        return log(min(max(self.ratio, 1 / ODDS), ODDS), ODDS)
 
 
 @dataclass(frozen=True)

@@ -36,5 +36,6 @@ PLACES: list[Place] = [
     Place("j", "Judges", "add and run LLMs and baselines", "judges.JudgesScreen"),
     Place("r", "Ranking", "how far each judge can be trusted", "ranking.RankingScreen"),
     Place("k", "Knowledge", "does a model know the topic?", "knowledge.screen.KnowledgeScreen"),
+    Place("b", "Blocks", "accept a judge's verdicts in bulk", "blocks.screen.BlocksScreen"),
     Place("e", "Export", "gold set, labels and report", "export.ExportScreen"),
 ]

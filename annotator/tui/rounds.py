@@ -9,8 +9,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import DataTable, Static
 
-from adjudica.codebooks.errors import UsageError
-from adjudica.codebooks.typed import conditions, listed
+from adjudica.codebooks.typed import conditions, listed, whole
 from adjudica.study import round_upkeep
 from adjudica.study.round_upkeep import RoundProgress
 from adjudica.study.rounds import Dealt, Pick, Plan, new_round
@@ -121,7 +120,7 @@ class RoundsScreen(StudyScreen):
             switch(True)
 
     def _deal(self, typed: dict[str, str]) -> Dealt:
-        numbers: dict[str, Any] = {name: _whole(typed[name]) for name in _NUMBERS if typed[name]}
+        numbers: dict[str, Any] = {name: whole(typed[name]) for name in _NUMBERS if typed[name]}
         plan = Plan(
             typed["name"],
             listed(typed["raters"]),
@@ -175,10 +174,3 @@ class RoundsScreen(StudyScreen):
             return "".join(f"\n{result}\n" for result in round_results(study, chosen.name))
 
         self.compute(results, lambda text: self._result.update(literal(text)), group="results")
-
-
-def _whole(text: str) -> int:
-    try:
-        return int(text)
-    except ValueError:
-        raise UsageError(f"{text!r} is not a whole number.") from None

@@ -107,7 +107,7 @@ def test_a_rejected_block_is_not_drawn_again_but_can_be_split(study):
     for same in (Filter("gpt"), replace(YES, where={"side": ["a", "b"]})):
         with pytest.raises(AdjudicaError, match="never drawn again"):
             begin(study, same, "ana")
-    parts = split(study, YES, "side")
+    parts = split(study, YES, "side")[1]
     assert sum(part.size for part in parts) == 100 - len(shown)
     more = play(auditing(study, parts[0].filter))
     assert not set(more) & set(shown)
@@ -236,11 +236,11 @@ def test_filters(study):
     add_verdicts(study, "other", {"i1": "yes", "i2": "yes", "i3": "no", "i4": "<refused>"})
 
     def size(**options):
-        return sum(draft.size for draft in split(study, Filter("gpt", **options), None))
+        return sum(draft.size for draft in split(study, Filter("gpt", **options), None)[1])
 
     assert [size(), size(refused=True), size(all_agree=True), size(where={"side": ["a"]})] == [97, 2, 2, 48]
     assert [size(min_confidence=0.9), size(max_confidence=0.9), size(max_confidence=1)] == [40, 0, 40]
-    assert [(str(part.filter), part.size) for part in split(study, YES, "confidence")] == [
+    assert [(str(part.filter), part.size) for part in split(study, YES, "confidence")[1]] == [
         ("yes, confidence ≥ 0.99", 10),
         ("yes, confidence 0.9 to 0.99", 30),
     ]

@@ -14,7 +14,7 @@ from adjudica.stores import assignments, blocks, items, verdicts
 from adjudica.stores.blocks import Candidate, Member
 from adjudica.stores.sql import Connection
 from adjudica.study.blocks.audits import Audit, Standing, every_audit
-from adjudica.study.blocks.filters import Filter, check_columns
+from adjudica.study.blocks.filters import Filter, check_columns, check_judge
 from adjudica.study.core import Study
 
 TOLERANCE = 0.05
@@ -106,24 +106,30 @@ class Pool:
         return blocks.unanimous(self._db, self._question)
 
 
-def overview(study: Study, question: str | None = None) -> tuple[list[Audit], list[Draft]]:
-    """The audits so far; then for each judge a block for each label, and its refusals."""
+def overview(
+    study: Study, question: str | None = None, only: str | None = None
+) -> tuple[list[Audit], list[Draft]]:
+    """The audits so far; then for each judge, or only one, a block for each label, and its refusals."""
     asked = study.codebook.questions if question is None else [study.codebook.question(question)]
     drafts: list[Draft] = []
     with study.read() as db:
         audits, names = every_audit(study, db), {judge.pk: judge.name for judge in verdicts.judges(db)}
+        if only is not None:
+            check_judge(db, only)
         for one in asked:
             judges = [names[pk] for pk in blocks.judges_of(db, study.versions[one.id].question)]
             by_label = [None] if one.kind.level == "set" else one.kind.labels or [None]
+            judges, several = [judge for judge in judges if only in (None, judge)], len(judges) > 1
             for judge in judges:
                 whole = Filter(judge, one.id)
                 wanted = [replace(whole, label=label) for label in by_label]
                 # Where all agree, every judge's block is the same one.
-                if len(judges) > 1 and judge == judges[0]:
+                if several and judge == judges[0]:
                     wanted += [replace(each, all_agree=True) for each in wanted]
                 drafts += map(Pool(study, db, whole, audits).draft, [*wanted, replace(whole, refused=True)])
     ids = {one.id for one in asked}
-    return [audit for audit in audits if audit.filter.question in ids], [d for d in drafts if d.size]
+    audits = [a for a in audits if a.filter.question in ids and only in (None, a.filter.judge)]
+    return audits, [draft for draft in drafts if draft.size]
 
 
 def ways_to_split(study: Study, whole: Filter) -> list[str]:
@@ -133,20 +139,22 @@ def ways_to_split(study: Study, whole: Filter) -> list[str]:
         return ways * (not whole.refused) + items.column_names(db)
 
 
-def split(study: Study, whole: Filter, by: str | None) -> list[Draft]:
+def split(study: Study, whole: Filter, by: str | None) -> tuple[list[Audit], list[Draft]]:
     """The parts of a block: by confidence, by agreement, or by a column, largest first. None keeps it whole."""
     with study.read() as db:
         whole = whole.checked(study, db)
         column = None if by in (BY_CONFIDENCE, BY_AGREEMENT) else by
         check_columns(db, [column] if column else [])
-        pool = Pool(study, db, whole, every_audit(study, db), column)
+        audits = every_audit(study, db)
+        pool = Pool(study, db, whole, audits, column)
         if column is not None:
             drafts = sorted(_by_column(pool, whole, column), key=lambda draft: -draft.size)
         elif by == BY_CONFIDENCE:
             drafts = [pool.draft(band) for band in _bands(whole)]
         else:
             drafts = [pool.draft(replace(whole, all_agree=True).checked(study, db) if by else whole)]
-    return [draft for draft in drafts if draft.size]
+    parts = [draft.filter for draft in drafts]
+    return [audit for audit in audits if audit.filter in parts], [draft for draft in drafts if draft.size]
 
 
 def check_tolerance(share: float) -> float:

@@ -9,7 +9,7 @@ from adjudica.stores import blocks, items, verdicts
 from adjudica.stores.sql import Connection
 from adjudica.study.core import Study
 
-_STORED = ("label", "min_confidence", "max_confidence", "where", "all_agree")
+_OPTIONS = ("label", "min_confidence", "max_confidence", "where", "all_agree", "refused")
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,10 @@ class Filter:
     """Where the judge gave no label: it refused, was blocked, or wrote something unreadable."""
 
     def __str__(self) -> str:
+        return ", ".join(self.terms)
+
+    @property
+    def terms(self) -> list[str]:
         low, high = self.min_confidence, self.max_confidence
         band = f"{low:g} to {high:g}" if low is not None and high is not None else ""
         band = band or (f"≥ {low:g}" if low is not None else f"< {high:g}" if high is not None else "")
@@ -35,12 +39,12 @@ class Filter:
             *(f"{column}={' or '.join(values)}" for column, values in self.where.items()),
             "all judges agree" * self.all_agree,
         ]
-        return ", ".join(filter(None, parts))
+        return [part for part in parts if part]
 
     @property
     def options(self) -> dict[str, Any]:
         """What is set, besides the judge and the question."""
-        given = {name: getattr(self, name) for name in (*_STORED, "refused")}
+        given = {name: getattr(self, name) for name in _OPTIONS}
         return {name: v for name, v in given.items() if v is not None and v is not False and v != {}}
 
     def in_band(self, confidence: float | None) -> bool:
@@ -52,9 +56,7 @@ class Filter:
     def checked(self, study: Study, db: Connection) -> Self:
         """In its one spelling, so that the same block is known again."""
         question = study.codebook.question(self.question)
-        judges = {judge.name: judge.pk for judge in verdicts.judges(db)}
-        if self.judge not in judges:
-            raise AdjudicaError(f"There is no judge {self.judge!r}.", suggest(self.judge, judges, "judges"))
+        check_judge(db, self.judge)
         label = None if self.label is None else question.kind.parse(self.label)
         if label is None and self.label is not None:
             raise UsageError(
@@ -67,10 +69,12 @@ class Filter:
                 f"Fewer than two judges have answered {question.id!r}.", "Leave out --all-agree."
             )
         where = {column: sorted(set(values)) for column, values in sorted(self.where.items())}
-        band = {"min_confidence": self.min_confidence, "max_confidence": self.max_confidence}
-        if self.max_confidence == 1:
-            band = {"min_confidence": self.min_confidence or 0.0, "max_confidence": None}
-        return replace(self, question=question.id, label=label, where=where, **band)  # type: ignore[arg-type]
+        low, high = self.min_confidence, self.max_confidence
+        if high == 1:
+            low, high = low or 0.0, None
+        return replace(
+            self, question=question.id, label=label, where=where, min_confidence=low, max_confidence=high
+        )
 
     def _check_combination(self) -> None:
         ends = [end for end in (self.min_confidence, self.max_confidence) if end is not None]
@@ -84,6 +88,12 @@ class Filter:
                 "A refusal has no label or confidence, and agrees with nobody.",
                 "Use --refused alone, or with --where.",
             )
+
+
+def check_judge(db: Connection, name: str) -> None:
+    known = [judge.name for judge in verdicts.judges(db)]
+    if name not in known:
+        raise AdjudicaError(f"There is no judge {name!r}.", suggest(name, known, "judges"))
 
 
 def check_columns(db: Connection, wanted: Sequence[str]) -> None:

@@ -73,6 +73,7 @@ class Walk(Labelling):
     def __init__(self, study: Study, walker: str, wanted: Filter, members: Sequence[Member]) -> None:
         self.filter, self.size = wanted, len(members)
         self._verdicts = {one.item: one.verdict for one in members}
+        self._proposals: dict[int, str | None] = {}
         with study.write() as db:
             people.admit(db, walker)
             # A round for each walk, so that stepping back never leads into another block.
@@ -82,12 +83,10 @@ class Walk(Labelling):
         worklist = partial(_WalkWorklist, question=question, round_pk=held_in.pk, ahead=list(self._verdicts))
         super().__init__(study, walker, worklist)
 
+    @property
     def proposal(self) -> str | None:
         """The judge's label for the item on screen."""
-        if self.task is None:
-            return None
-        with self.study.read() as db:
-            return blocks.said(db, self._verdicts[self.task.assignment.item]).value
+        return self._proposals[self.task.assignment.item] if self.task else None
 
     def progress(self, round_pk: int) -> tuple[int, int]:
         return 0, self.size
@@ -96,6 +95,7 @@ class Walk(Labelling):
         if (task := super()._load(db, where)) is None:
             return None
         status, value, reason = blocks.said(db, self._verdicts[where.item])
+        self._proposals[where.item] = value
         facts = {"verdict": status if value is None else task.question.kind.show(value), "reason": reason}
         # A reason speaks of a pair's sides as they were imported.
         return replace(task, facts={name: text for name, text in facts.items() if text}, flips=False)

@@ -1,0 +1,196 @@
+"""`adjudica block`."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from adjudica.cli.options import (
+    JsonOption,
+    QuestionOption,
+    StudyOption,
+    WhereOption,
+    conditions,
+    confirmed_name,
+    listed,
+    open_study,
+    require_terminal,
+)
+from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.codebooks.errors import UsageError
+
+app = typer.Typer(help="Accept a judge's verdicts in bulk, by auditing a sample.", no_args_is_help=True)
+
+Judge = Annotated[str, typer.Argument(metavar="JUDGE", help="Whose verdicts.")]
+Person = Annotated[str, typer.Option("--as", metavar="NAME", help="Your name.")]
+Number = Annotated[int, typer.Argument(metavar="AUDIT", help="Its number in `block list`.")]
+Label = Annotated[str | None, typer.Option("--label", metavar="LABEL", help="Only verdicts of this label.")]
+Least = Annotated[
+    float | None, typer.Option("--min-confidence", metavar="P", help="Only at least this sure.")
+]
+Most = Annotated[
+    float | None, typer.Option("--max-confidence", metavar="P", help="Only less sure than this.")
+]
+AllAgree = Annotated[bool, typer.Option("--all-agree", help="Only where every judge gave the same label.")]
+Refused = Annotated[bool, typer.Option("--refused", help="Where it refused, was blocked or was unreadable.")]
+Tolerance = Annotated[
+    float | None,
+    typer.Option(metavar="SHARE", help="The share of wrong verdicts to put up with. Default: 0.05."),
+]
+
+
+@app.command("list")
+def list_blocks(
+    judge: Annotated[str | None, typer.Argument(metavar="[JUDGE]", help="Default: every judge.")] = None,
+    label: Label = None,
+    least: Least = None,
+    most: Most = None,
+    where: WhereOption = None,
+    all_agree: AllAgree = False,
+    refused: Refused = False,
+    by: Annotated[
+        str | None, typer.Option(metavar="COL", help="Split by a column, by confidence or by agreement.")
+    ] = None,
+    tolerance: Tolerance = None,
+    question: QuestionOption = None,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Show audits and blocks, with the checks that each should take. With --by, show a block's parts."""
+    from adjudica.study.blocks import drafts, wording
+    from adjudica.study.blocks.audits import Audit
+    from adjudica.study.blocks.filters import Filter
+
+    share = drafts.check_tolerance(drafts.TOLERANCE if tolerance is None else tolerance)
+    wanted = Filter(judge or "", question, label, least, most, conditions(where), all_agree, refused)
+    narrowed = bool(wanted.options or by)
+    if narrowed and judge is None:
+        raise UsageError(
+            "A filter needs a judge.", "For example: adjudica block list gpt --label yes --by system"
+        )
+    with open_study(study) as opened:
+        audits, new = (
+            drafts.split(opened, wanted, by) if narrowed else drafts.overview(opened, question, judge)
+        )
+    found: list[Audit | drafts.Draft] = [*audits, *new]
+    if json:
+        print_json(
+            {"blocks": [audit.as_json() for audit in audits] + [draft.as_json(share) for draft in new]}
+        )
+    elif not found:
+        say(wording.NO_PARTS if narrowed else wording.NO_BLOCKS)
+    else:
+        rows = [
+            (
+                *(one.filter.judge, wording.name(opened, one.filter), wording.size(one)),
+                wording.state(one, share),
+                f"{one.number}: {wording.evidence(one)}" if isinstance(one, Audit) else "",
+            )
+            for one in found
+        ]
+        print_table(("Judge", "Block", "Size", "State", "Audit" * bool(audits)), rows)
+        if new:
+            warn(f"Checks are for a tolerance of {wording.percent(share)}, if none is an error.")
+            warn("Next: adjudica block audit JUDGE --label LABEL --as NAME")
+
+
+@app.command()
+def audit(
+    judge: Judge,
+    person: Person,
+    label: Label = None,
+    tolerance: Tolerance = None,
+    least: Least = None,
+    most: Most = None,
+    where: WhereOption = None,
+    all_agree: AllAgree = False,
+    refused: Annotated[bool, typer.Option("--refused", hidden=True)] = False,
+    question: QuestionOption = None,
+    study: StudyOption = None,
+) -> None:
+    """Label a random sample of a block until it is accepted or rejected, from where the audit was left."""
+    from adjudica.study.blocks import wording
+    from adjudica.study.blocks.auditing import Auditing, begin
+    from adjudica.study.blocks.filters import Filter
+    from adjudica.tui.app import run
+    from adjudica.tui.blocks.audit import AuditScreen
+
+    wanted = Filter(judge, question, label, least, most, conditions(where), all_agree, refused)
+    with open_study(study) as opened:
+        require_terminal()
+        name = confirmed_name(opened, person)
+        work = Auditing(opened, name, begin(opened, wanted, name, tolerance))
+        run(opened, partial(AuditScreen, work), name)
+    warn(f"Audit {work.audit.number}. {wording.outcome(work.audit)}")
+
+
+@app.command()
+def walk(
+    judge: Judge,
+    person: Person,
+    label: Label = None,
+    least: Least = None,
+    most: Most = None,
+    where: WhereOption = None,
+    all_agree: AllAgree = False,
+    refused: Refused = False,
+    question: QuestionOption = None,
+    study: StudyOption = None,
+) -> None:
+    """Accept or override a block's verdicts one by one, with the judge's reasons in view."""
+    from adjudica.study.blocks.filters import Filter
+    from adjudica.study.blocks.walking import Walk, remainder
+    from adjudica.tui.app import run
+    from adjudica.tui.blocks.walk import WalkScreen
+
+    wanted = Filter(judge, question, label, least, most, conditions(where), all_agree, refused)
+    with open_study(study) as opened:
+        require_terminal()
+        name = confirmed_name(opened, person)
+        run(opened, partial(WalkScreen, Walk(opened, name, *remainder(opened, wanted))), name)
+
+
+@app.command()
+def deal(
+    judge: Judge,
+    name: Annotated[str, typer.Option("--round", metavar="NAME", help="The new round's name.")],
+    raters: Annotated[str, typer.Option(metavar="A,B,C", help="Who labels.")],
+    overlap: Annotated[
+        int | None, typer.Option(metavar="K", help="Raters for each item. Default: all.")
+    ] = None,
+    label: Label = None,
+    least: Least = None,
+    most: Most = None,
+    where: WhereOption = None,
+    all_agree: AllAgree = False,
+    refused: Refused = False,
+    question: QuestionOption = None,
+    study: StudyOption = None,
+) -> None:
+    """Deal a block's unanswered items to raters, as a targeted round."""
+    from adjudica.study.blocks import walking
+    from adjudica.study.blocks.filters import Filter
+
+    wanted = Filter(judge, question, label, least, most, conditions(where), all_agree, refused)
+    with open_study(study) as opened:
+        say(str(walking.deal(opened, wanted, name, listed(raters), overlap)))
+
+
+@app.command()
+def withdraw(number: Number, study: StudyOption = None) -> None:
+    """Take back an audit and the gold that it gives. Its checks stay, as labels."""
+    _set_withdrawn(study, number, True)
+
+
+@app.command()
+def restore(number: Number, study: StudyOption = None) -> None:
+    """Bring back a withdrawn audit, as it stood."""
+    _set_withdrawn(study, number, False)
+
+
+def _set_withdrawn(study: str | None, number: int, withdrawn: bool) -> None:
+    from adjudica.study.blocks import wording
+    from adjudica.study.blocks.auditing import set_withdrawn
+
+    with open_study(study) as opened:
+        say(f"Audit {number}. {wording.outcome(set_withdrawn(opened, number, withdrawn))}")

@@ -1,0 +1,84 @@
+"""Blocks and audits in words, for commands and screens alike."""
+
+from adjudica.codebooks.display import counted
+from adjudica.study.blocks.audits import Audit, Standing
+from adjudica.study.blocks.drafts import Draft
+from adjudica.study.blocks.filters import Filter
+from adjudica.study.core import Study
+
+NO_BLOCKS = """There are no blocks. A block is a judge's verdicts on items that nobody has answered or been dealt.
+
+Run or import a judge on such items, or close a round that will not be finished."""
+
+NO_PARTS = """No verdict is free to audit here.
+
+The judge may give no confidences, people may have answered the items, or an audit may hold them already."""
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:g}%"
+
+
+def name(study: Study, block: Filter) -> str:
+    return f"{block.question}: {block}" if len(study.codebook.questions) > 1 else str(block)
+
+
+def size(block: Audit | Draft) -> int:
+    return block.size if isinstance(block, Draft) else block.block.size
+
+
+def state(block: Audit | Draft, tolerance: float) -> str:
+    """Short enough for a table's cell."""
+    if isinstance(block, Draft):
+        return "for people" if block.filter.refused else counted(block.checks(tolerance), "check")
+    if block.standing is Standing.OPEN:
+        return f"open, {block.rule.to_accept(block.tally):,} to go"
+    return (
+        f"accepted at {percent(block.tolerance)}" if block.standing is Standing.ACCEPTED else block.standing
+    )
+
+
+def evidence(audit: Audit) -> str:
+    return f"{counted(audit.tally.errors, 'error')} in {counted(audit.tally.checked, 'check')}"
+
+
+def outcome(audit: Audit) -> str:
+    tolerance, verdicts = percent(audit.tolerance), counted(audit.block.size, "verdict")
+    return {
+        Standing.OPEN: f"Open, with {evidence(audit)}. It is accepted at {tolerance} after "
+        f"{audit.rule.to_accept(audit.tally):,} more without an error.",
+        Standing.ACCEPTED: f"Accepted, with {evidence(audit)}: at most {tolerance} of its {verdicts} are wrong, "
+        "with 95% confidence. They give gold wherever no person has answered.",
+        Standing.REJECTED: f"Rejected, with {evidence(audit)}: it cannot be shown that at most {tolerance} of its "
+        f"{verdicts} are wrong. It gives no gold.",
+        Standing.REFUTED: f"Accepted, but people have since found more than {tolerance} of its {verdicts} wrong. "
+        "It gives no gold.",
+        Standing.WITHDRAWN: f"Withdrawn, with {evidence(audit)}. It gives no gold until it is restored.",
+        Standing.SUSPENDED: "An import of its items or verdicts is withdrawn. It gives no gold until that is restored.",
+        Standing.STALE: "The question has changed since it was frozen, so it gives no gold. Run the judge again, "
+        "or record the change as a clarification.",
+    }[audit.standing]
+
+
+def prospect(draft: Draft, tolerance: float) -> str:
+    if draft.filter.refused:
+        return f"The judge gave no label for {counted(draft.size, 'item')}, so people have to decide."
+    return (
+        f"{counted(draft.size, 'verdict')}, not audited. Showing that at most {percent(tolerance)} are wrong "
+        f"takes {counted(draft.checks(tolerance), 'check')} if none is an error."
+    )
+
+
+def history(audit: Audit) -> list[str]:
+    lines, before = [], None
+    for event in audit.history:
+        if before is None or event.tolerance != before.tolerance:
+            what = f"begun at {percent(event.tolerance)}"
+        elif event.withdrawn != before.withdrawn:
+            what = "withdrawn" if event.withdrawn else "restored"
+        else:
+            what = "reopened" if event.decision == Standing.OPEN else event.decision
+            what += f" at {counted(event.errors, 'error')} in {event.checked:,}"
+        lines.append(f"{event.at[:16].replace('T', ' ')} UTC  {what}")
+        before = event
+    return lines

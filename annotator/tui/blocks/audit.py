@@ -1,0 +1,63 @@
+"""Auditing a block: labelling, with the errors so far and the distance to a decision."""
+
+from textual.content import Content
+
+from adjudica.codebooks.display import counted
+from adjudica.study.blocks import wording
+from adjudica.study.blocks.auditing import Auditing
+from adjudica.study.blocks.audits import Standing
+from adjudica.tui.blocks.work import BlockWorkScreen
+from adjudica.tui.text import literal
+
+_GAUGE = 15
+
+
+class AuditScreen(BlockWorkScreen):
+    TITLE = "Audit"
+    HELP = """Label each item as you would any other. The items come from the block in a stored random order, and
+    an answer that differs from the judge's is an error. So is a skip, and so is can't tell.
+
+    The mark moves towards accept with each agreement and towards reject with each error. The audit ends when it
+    reaches either. You can stop at any time and come back: a block with more errors than the tolerance is
+    accepted at most one time in twenty, however you stop.
+
+    Your answers are labels, and always win over the judge's. They are not blind, so they stay out of agreement
+    and rankings. Undoing or changing one takes back a decision that rested on it. A pair's sides are shuffled."""
+    DEFAULT_CSS = "AuditScreen Banner { height: 2; }"
+
+    work: Auditing
+
+    def show_task(self) -> None:
+        super().show_task()
+        audit = self.work.audit
+        self.banner.show(self.named(audit.filter), self._standing())
+
+    def aside(self) -> Content:
+        audit = self.work.audit
+        return literal(
+            f"{counted(audit.block.size, 'verdict')}, tolerance {wording.percent(audit.tolerance)}"
+        )
+
+    def ending(self) -> str:
+        audit = self.work.audit
+        failed = audit.standing in (Standing.REJECTED, Standing.REFUTED)
+        advice = "\n\nOn the Blocks screen you can split it, walk it, or deal it to raters." * failed
+        return wording.outcome(audit) + advice
+
+    def _standing(self) -> Content:
+        audit = self.work.audit
+        place = round((audit.tally.lean + 1) / 2 * (_GAUGE - 1))
+        if audit.standing is Standing.OPEN:
+            place = min(max(place, 1), _GAUGE - 2)
+            next_step = f"{audit.rule.to_accept(audit.tally):,} more to accept"
+            if audit.rule.to_reject(audit.tally) == 1:
+                next_step += ", 1 error rejects"
+        else:
+            next_step = audit.standing
+        return Content.assemble(
+            literal(f"{wording.evidence(audit)}  ", "bold $text-warning" if audit.tally.errors else "bold"),
+            literal("reject " + "─" * place, "$text-muted"),
+            literal("●", "$text-accent"),
+            literal("─" * (_GAUGE - 1 - place) + " accept  ", "$text-muted"),
+            literal(next_step),
+        )
