@@ -25,13 +25,14 @@ def combine(kind: Kind, straight: Sequence[Answer], swapped: Sequence[Answer] = 
     return Answer(VerdictStatus.OK, kind.labels[1], reason, shares, contradicted=True)
 
 
-def vote(kind: Kind, answers: Mapping[str, Answer]) -> Answer:
-    """The verdict of an ensemble, from each member's by name."""
+def vote(kind: Kind, answers: Mapping[str, Answer], absent: int = 0) -> Answer:
+    """The verdict of an ensemble, from its members' by name. The `absent` have none, and abstain."""
     tally = "; ".join(
         f"{name}: {each.status if each.value is None else kind.show(each.value)}"
         for name, each in answers.items()
     )
-    return replace(_typical(kind, list(answers.values())), reason=tally)
+    abstentions = [Answer(VerdictStatus.UNREADABLE)] * absent
+    return replace(_typical(kind, [*answers.values(), *abstentions]), reason=tally)
 
 
 def _over_repeats(kind: Kind, answers: Sequence[Answer]) -> Answer:

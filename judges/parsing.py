@@ -129,7 +129,8 @@ def _from_json(text: str, kind: Kind) -> Answer | None:
     if len(values) != 1 or None in values:
         return _unreadable("The reply's JSON holds no single possible answer.")
     reason = next((str(value) for key, value in pairs if key.lower() in _REASONS), "")
-    return Answer(VerdictStatus.OK, values.pop(), reason)
+    # An escape in the JSON can spell half a surrogate pair, which no database will store.
+    return Answer(VerdictStatus.OK, values.pop(), reason.encode(errors="replace").decode())
 
 
 def _marked(text: str, kind: Kind) -> Iterator[_Statement]:

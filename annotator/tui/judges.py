@@ -115,7 +115,7 @@ class JudgesScreen(StudyScreen):
             question = (
                 f"{downloads.SUGGESTED} is a small LLM that runs on this machine, with no key. "
                 + (f"It downloads {download}." if download else "It is already downloaded.")
-                + f"\n\nIt needs 2 GB of memory and a few seconds an answer, and is a weak judge. "
+                + f"\n\nIt needs 2 to 4 GB of memory and a few seconds an answer, and is a weak judge. "
                 f"Add it, and run it on {_LOCAL_SAMPLE} items?"
             )
             self.app.ask(Confirm(question), lambda yes: install() if yes else None)

@@ -46,7 +46,7 @@ class Keywords:
     def _answer(self, item: Item) -> Answer:
         if self._kind.sided:
             return self._better_side(item)
-        words = _words("\n".join(map(plain, item.texts)))
+        words = _words(item.full_text)
         shared = {label: sorted(own & words.keys()) for label, own in self._labels.items()}
         if isinstance(self._kind, Multi):
             chosen = [label for label, own in self._labels.items() if _enough(shared[label], own)]

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
@@ -37,25 +38,26 @@ class HttpProvider:
         base = urlsplit(settings.base_url or service.url)
         try:
             self._url = httpx.URL(base._replace(path=self._wire.path(settings, base.path)).geturl())
-            # Loading the certificates is slow, so plain HTTP goes without and clients share them.
+            # Loading the certificates is slow, so plain HTTP goes without and connections share them.
             secure = base.scheme == "https"
             self._tls = httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            self._idle = [self._client()]
+            self._proxy = _proxy_for(self._url)
+            self._idle = [self._connection()]
         except (httpx.InvalidURL, OSError, ValueError, ImportError) as error:
             hint = "Check the address, and any proxy or certificate variables."
             raise AdjudicaError(f"Cannot set up a connection to {base.netloc}: {error}", hint) from None
 
     async def complete(self, request: Request) -> Completion:
-        # One client for each request in flight: a shared pool spends most of its time on bookkeeping.
-        client = self._idle.pop() if self._idle else self._client()
+        # One for each request in flight: a shared pool spends most of its time on bookkeeping.
+        connection = self._idle.pop() if self._idle else self._connection()
         try:
-            completion = self._read(await self._send(client, request))
+            completion = self._read(await self._send(connection, request))
         except ProviderError as error:
             raise ProviderError(
                 error.fault, one_line(self._key.scrub(error.message), 400), error.wait
             ) from None
         finally:
-            self._idle.append(client)
+            self._idle.append(connection)
         _refuse_cut(request.prompt, completion)
         text, refusal, model = map(self._clean, (completion.text, completion.refusal, completion.model))
         return replace(completion, text=text, refusal=refusal, model=model)
@@ -64,15 +66,15 @@ class HttpProvider:
         while self._idle:
             await self._idle.pop().aclose()
 
-    def _client(self) -> httpx.AsyncClient:
-        nearby = self._url.host in ("localhost", "127.0.0.1", "::1")
-        return httpx.AsyncClient(verify=self._tls, trust_env=not nearby)
+    def _connection(self) -> httpx.AsyncHTTPTransport:
+        """A bare transport keeps no cookies and follows no redirects."""
+        return httpx.AsyncHTTPTransport(verify=self._tls, proxy=self._proxy)
 
     def _clean(self, text: str) -> str:
         """JSON can spell half a surrogate pair, which no database will store."""
         return self._key.scrub(text).encode(errors="replace").decode()
 
-    async def _send(self, client: httpx.AsyncClient, request: Request) -> httpx.Response:
+    async def _send(self, connection: httpx.AsyncHTTPTransport, request: Request) -> httpx.Response:
         message = httpx.Request(
             "POST",
             self._url,
@@ -83,7 +85,9 @@ class HttpProvider:
         )
         try:
             async with asyncio.timeout(request.timeout):
-                return await client.send(message)
+                response = await connection.handle_async_request(message)
+                await response.aread()
+                return response
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             where = self._url.netloc.decode()
             raise ProviderError(Fault.UNREACHABLE, f"Cannot reach {where} ({_named(error)})") from None
@@ -120,6 +124,14 @@ def wait_hint(headers: Mapping[str, str]) -> float | None:
         )
     except ValueError:
         return None
+
+
+def _proxy_for(url: httpx.URL) -> str | None:
+    """As the usual variables have it; this machine is always reached directly."""
+    if url.host in ("localhost", "127.0.0.1", "::1") or proxy_bypass(url.netloc.decode()):
+        return None
+    proxy = getproxies().get(url.scheme) or getproxies().get("all")
+    return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 
 def _named(error: Exception) -> str:

@@ -244,6 +244,8 @@ def test_an_item_quoted_in_the_prompt_is_not_held_out(new_study, server, option,
     add_judge(study, "j", server, option)
     run_judges(study)
     found = {item: verdict.held_out for item, verdict in verdicts_of(study, "j").items()}
+    run_judges(study)
+    assert found == {item: verdict.held_out for item, verdict in verdicts_of(study, "j").items()}
     assert found.pop("i1") == held_out and all(found.values())
 
 

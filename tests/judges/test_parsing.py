@@ -105,6 +105,7 @@ def test_a_reply_cut_short_is_unreadable_and_says_why():
 
 
 def test_the_reason_is_kept():
+    assert read_reply('{"reason": "a\\ud800", "label": "no"}', SCAM.kind).reason == "a?"
     assert read_reply("A fee.\nFinal answer: no", SCAM.kind).reason == "A fee."
     assert read_reply('{"reason": "A fee.", "label": "no"}', SCAM.kind).reason == "A fee."
 

@@ -200,3 +200,12 @@ async def test_a_key_that_the_server_echoes_is_removed(server, monkeypatch, resp
     monkeypatch.setenv("MINE", KEY)
     runner, reply = await one(server, "openai", response, api_key_env="MINE")
     assert "[key]" in repr(reply) and KEY not in repr(reply) + runner.problem
+
+
+async def test_a_proxy_named_in_the_environment_is_used(server, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", server.root)
+    _, (reply,) = await ask(calls(), model="openai/m", base_url="http://model.invalid/v1")
+    assert reply.answer.value == "yes"
+    assert server.requests[0].path == "http://model.invalid/v1/chat/completions"

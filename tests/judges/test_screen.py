@@ -25,7 +25,9 @@ async def test_a_baseline_is_added_run_and_removed(new_study):
         await press(pilot, "a", "down", "enter", "r")
         await until(pilot, lambda: "6 ok" in shown(pilot))
         assert len(verdicts_of(study, "tfidf")) == 6
-        await press(pilot, "x", "y")
+        await press(pilot, "enter")
+        assert type(pilot.app.screen).__name__ == "RankingScreen"
+        await press(pilot, "escape", "x", "y")
         assert roster.judges(study) == [] and "No judges yet" in shown(pilot)
 
 

@@ -124,7 +124,7 @@ send = http.HttpProvider._send
 async def crash_on_the_third(self, client, request, calls=[]):
     calls.append(1)
     if len(calls) == 3:
-        client.send = lambda message: 1 / 0
+        client.handle_async_request = lambda message: 1 / 0
     return await send(self, client, request)
 http.HttpProvider._send = crash_on_the_third
 main()

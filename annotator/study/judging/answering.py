@@ -72,9 +72,11 @@ async def _by_model(asker: Asker, question: Question, pages: Iterator[list[int]]
     def asks() -> Iterator[Ask]:
         for page in pages:
             recorder.prepare(page)
-            if quotations:
+            known = recorder.held_out(page)
+            quoted.update(pk for pk, held_out in known.items() if not held_out)
+            if quotations and (new := [pk for pk in page if pk not in known]):
                 with asker.study.read() as db:
-                    quoted.update(pk for pk, item in items.fetch(db, page).items() if quotations.hold(item))
+                    quoted.update(pk for pk, item in items.fetch(db, new).items() if quotations.hold(item))
             for item in page:
                 yield from asks_for(asker.judge, question, item)
 

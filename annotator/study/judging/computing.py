@@ -18,7 +18,6 @@ from adjudica.study.judging.asking import Asker
 from adjudica.study.judging.recording import Quotations, Recorder, total
 
 _MOST_EXAMPLES = 20_000
-_ABSENT = Answer(VerdictStatus.UNREADABLE)
 
 _Source = Callable[[Sequence[int]], Iterator[Verdict | None]]
 
@@ -89,14 +88,13 @@ def _ensemble(asker: Asker, question: Question) -> _Source:
             if 2 * len(own) <= len(members):
                 asker.progress.total -= 1
                 continue
-            answer = vote(question.kind, {name: _answer(own.get(name)) for name in members})
+            answers = {name: _answer(own[name]) for name in members if name in own}
+            answer = vote(question.kind, answers, absent=len(members) - len(own))
             held_out = all(each.held_out for each in own.values())
             yield recorder.verdict(item, answer, held_out, total(each.cost for each in own.values()))
 
     return source
 
 
-def _answer(verdict: Verdict | None) -> Answer:
-    if verdict is None:
-        return _ABSENT
+def _answer(verdict: Verdict) -> Answer:
     return Answer(VerdictStatus(verdict.status), verdict.value, probabilities=verdict.probabilities)

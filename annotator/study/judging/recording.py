@@ -27,6 +27,11 @@ class Recorder:
         self._standing.update((each.item, each) for each in found if each.judge == self._asker.judge.pk)
         return found
 
+    def held_out(self, page: Sequence[int]) -> dict[int, bool]:
+        """Where that was already worked out for this wording of the question."""
+        standing = filter(None, map(self._standing.get, page))
+        return {each.item: each.held_out for each in standing if each.version == self._version.pk}
+
     def verdict(
         self, item: int, answer: Answer, held_out: bool, cost: float | None, seconds: float | None = None
     ) -> Verdict | None:
