@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import String, cast, select
 
 from adjudica.stores.schema import batch, item
 from adjudica.stores.sql import Connection, new_id, now, to_json
@@ -38,4 +38,6 @@ def every(db: Connection) -> list[Batch]:
 
 def set_withdrawn(db: Connection, pk: int, withdrawn: bool) -> None:
     db.execute(batch.update().where(batch.c.pk == pk).values(withdrawn=withdrawn))
-    db.execute(item.update().where(item.c.batch == pk).values(withdrawn=withdrawn))
+    # An item that gave up its id to a corrected text stays out: it would be there twice.
+    replaced = item.c.id.like("% (withdrawn " + cast(item.c.pk, String) + ")")
+    db.execute(item.update().where(item.c.batch == pk, ~replaced).values(withdrawn=withdrawn))

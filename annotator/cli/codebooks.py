@@ -56,7 +56,7 @@ def diff(
             for revision in codebook_history.history(opened)
             if every
             or revision.version == (opened.codebook_version if version is None else version)
-            or (version is None and any(one.effect == "undecided" for one in revision.questions))
+            or (version is None and any(one.awaits_decision for one in revision.questions))
         ]
         if not chosen:
             raise codebook_history.no_such_version(opened, version)
@@ -67,7 +67,7 @@ def diff(
     for revision in chosen:
         say(f"v{revision.version}, {revision.at[:16].replace('T', ' ')} UTC")
         _print(revision)
-    for question in dict.fromkeys(q.question for r in chosen for q in r.questions if q.effect == "undecided"):
+    for question in dict.fromkeys(q.question for r in chosen for q in r.questions if q.awaits_decision):
         which = f" --question {shlex.quote(question)}" * several
         warn(f"If earlier answers to {question} still stand: adjudica codebook decide clarification{which}")
         warn(f"If they do not: adjudica codebook decide change{which}")

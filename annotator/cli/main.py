@@ -21,6 +21,7 @@ from adjudica.cli import (
     rounds,
     sources,
     studies,
+    withdrawals,
 )
 from adjudica.cli.output import fail
 from adjudica.codebooks.errors import AdjudicaError, UsageError
@@ -49,6 +50,8 @@ app.add_typer(codebooks.app, name="codebook")
 app.add_typer(sources.app, name="source")
 app.command("knowledge-test")(knowledge.knowledge_test)
 app.add_typer(exports.app, name="export")
+app.command("withdraw")(withdrawals.withdraw)
+app.command("restore")(withdrawals.restore)
 
 
 def _show_version(wanted: bool) -> None:

@@ -25,6 +25,7 @@ _EFFECTS = {
     "removed": "removed",
     "renamed": "renamed",
     "restored": "back to an earlier wording",
+    "abandoned": "a rewording that was taken back unused",
     "clarification": "a clarification: earlier answers stand",
     "change": "a change",
     "undecided": "undecided, which counts as a change",
@@ -46,6 +47,10 @@ class Rewording:
     @property
     def title(self) -> str:
         return f"{self.question}: {_EFFECTS[self.effect]}"
+
+    @property
+    def awaits_decision(self) -> bool:
+        return self.effect == "undecided"
 
     @property
     def decidable(self) -> bool:
@@ -117,6 +122,12 @@ def replace_text(study: Study, before: str, text: str) -> None:
     study.refresh()
 
 
+def keep_draft(study: Study, text: str) -> Path:
+    """An edit that was refused is still somebody's work."""
+    write_text(path := study.folder / "codebook.draft.toml", text)
+    return path
+
+
 def _revisions(db: Connection, limit: int | None = None) -> list[Revision]:
     documents = studies.documents(db, CODEBOOK)
     earlier: list[Document | None] = [*documents[1:], None]
@@ -148,7 +159,9 @@ def _rewordings(db: Connection, old: Document | None, new: Document) -> list[Rew
         heirs = {label: heirs[label] for label in was.kind.labels if label in heirs}
         if changed := edits(was, now, heirs):
             is_new = version.codebook_version == new.version
-            effect = version.effect if is_new else "renamed" if version == parent else "restored"
+            effect: str = version.effect if is_new else "renamed" if version == parent else "restored"
+            if effect == "undecided" and version not in questions.undecided(db):
+                effect = "abandoned"
             lost = questions.standing_with(parent, versions) - questions.standing_with(version, versions)
             stale = [v.pk for v in versions if v.pk in lost and v.stale and v.codebook_version < new.version]
             found.append(Rewording(ids.get(pk, now.id), effect, changed, *wordings.said_under(db, stale)))

@@ -1,10 +1,12 @@
 """Sharpening a codebook from a screen, and saying what a rewording does to earlier labels."""
 
+from dataclasses import replace
 from typing import Literal
 
 from adjudica.codebooks import rewording
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 from adjudica.codebooks.kinds.base import folded
+from adjudica.codebooks.model import Question
 from adjudica.codebooks.rewording import Illustrations
 from adjudica.stores import questions, studies, verdicts
 from adjudica.study.codebook_edits import edit, edit_question
@@ -26,9 +28,23 @@ def set_definition(study: Study, question_id: str, label_id: str | None, text: s
 def rename_label(study: Study, question_id: str, old: str, new: str) -> None:
     """Or merge it, where `new` is another of the question's labels."""
     question = study.codebook.question(question_id)
-    others = {folded(label): label for label in question.kind.labels if label != old}
-    if (name := others.get(folded(new), new.strip())) != old:
+    if not new.strip():
+        raise UsageError("A label needs a name, so nothing was changed.")
+    if (name := merges_into(question, old, new) or new.strip()) != old:
         edit(study, lambda document: rewording.rename_label(document, question.id, old, name))
+
+
+def merges_into(question: Question, old: str, new: str) -> str | None:
+    """The other label that already has this name, if any."""
+    return next(
+        (label for label in question.kind.labels if label != old and folded(label) == folded(new)), None
+    )
+
+
+def merge_targets(question: Question, old: str) -> list[str]:
+    """The other labels, if the question can do with one fewer."""
+    others = tuple(label for label in question.kind.labels if label != old)
+    return [] if replace(question.kind, labels=others).problem() else list(others)
 
 
 def undecided(study: Study) -> list[str]:

@@ -1,6 +1,7 @@
 """What labelling, moderating and auditing share: an item on screen, and one key for each answer."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 from textual import events
@@ -132,6 +133,24 @@ class AnsweringScreen(StudyScreen, inherit_bindings=False):
             *legend,
             *(Hint(key, _SHOWN_AS.get(key, key), a.label, a.help) for key, a in actions if a.label or a.help),
         ]
+
+    def commands(self) -> list[tuple[Hint, Callable[[], object]]]:
+        runs = [
+            (Hint(key, _SHOWN_AS.get(key, key), action.label, action.help), action.run)
+            for key, action in self._placed_actions().items()
+            if action.label or action.help
+        ]
+        keys = self.question.keys if self.question and self._drawn_at else {}
+        runs += [
+            (Hint(key, key, f"answer {label}"), partial(self._pick, label)) for key, label in keys.items()
+        ]
+        return [(hint, partial(self.attempt, run)) for hint, run in runs]
+
+    def on_screen_resume(self) -> None:
+        # The palette leads to the Codebook screen, and an answer must be to the wording on screen.
+        if self.question is not None and self.question not in self.study.codebook.questions:
+            self.question = None
+            self.attempt(self.reload)
 
     def placed_key(self, label: str) -> str:
         return next(key for key, action in self._placed_actions().items() if action.label == label)

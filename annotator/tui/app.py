@@ -5,12 +5,13 @@ import contextlib
 import gc
 import signal
 import traceback
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import App
 from textual.binding import Binding
+from textual.command import CommandPalette
 from textual.screen import Screen
 
 from adjudica.codebooks.display import visible
@@ -18,6 +19,9 @@ from adjudica.codebooks.errors import AdjudicaError
 from adjudica.study import people
 from adjudica.study.core import Study
 from adjudica.tui.dialogs import Choose, Confirm, Prompt
+from adjudica.tui.palette import Commands
+from adjudica.tui.places import PLACES, Place
+from adjudica.tui.screen import StudyScreen
 from adjudica.tui.themes import DARK, LIGHT, preferred_theme
 
 _SOMEONE_NEW = ""
@@ -30,6 +34,10 @@ class AdjudicaApp(App[None]):
         Binding("ctrl+c", "quit", "quit", show=False, priority=True),
         Binding("ctrl+t", "switch_theme", "light or dark", show=False),
     )  # type: ignore[assignment]
+    COMMANDS: ClassVar = {Commands}
+
+    places: Sequence[Place] = PLACES
+    """Where the command palette leads. An app that is only for labelling has none."""
 
     def __init__(
         self, study: Study, first_screen: Callable[[], Screen[Any]], person: str | None = None
@@ -118,6 +126,10 @@ class AdjudicaApp(App[None]):
             )
         else:
             chosen(_SOMEONE_NEW)
+
+    def action_command_palette(self) -> None:
+        if isinstance(self.screen, StudyScreen):
+            self.push_screen(CommandPalette(placeholder="Type an action or a place…"))
 
     def action_switch_theme(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name

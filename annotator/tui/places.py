@@ -37,5 +37,8 @@ PLACES: list[Place] = [
     Place("r", "Ranking", "how far each judge can be trusted", "ranking.RankingScreen"),
     Place("k", "Knowledge", "does a model know the topic?", "knowledge.screen.KnowledgeScreen"),
     Place("b", "Blocks", "accept a judge's verdicts in bulk", "blocks.screen.BlocksScreen"),
+    Place("f", "Find", "any item, with its history", "find.FindScreen", personal=True),
+    Place("c", "Codebook", "read it, revise it, see the effect", "codebook.CodebookScreen"),
     Place("e", "Export", "gold set, labels and report", "export.ExportScreen"),
+    Place("x", "Withdraw", "or restore an import or a rater", "withdraw.WithdrawScreen"),
 ]

@@ -1,8 +1,10 @@
 """What every screen has: a heading, the keys that work now, help, and a way back."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from textual.actions import parse
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -61,6 +63,24 @@ class StudyScreen(Screen[Any]):
             if binding.show and enabled:
                 display = self.app.get_key_display(binding)
                 found.setdefault(binding.action, Hint(binding.key, display, binding.description, tooltip))
+        last = [found.pop(action) for action in ("help", "leave") if action in found]
+        return [*found.values(), *last]
+
+    def commands(self) -> list[tuple[Hint, Callable[[], object]]]:
+        """For the command palette: each action with a name, even one whose key a text field would swallow."""
+        found: dict[str, tuple[Hint, Callable[[], object]]] = {}
+        for _key, binding in self._bindings:
+            _, name, arguments = parse(binding.action)
+            own = (
+                binding.description
+                and hasattr(self, f"action_{name}")
+                and not binding.action.startswith("screen.")
+            )
+            if own and self.check_action(name, arguments):
+                hint = Hint(
+                    binding.key, self.app.get_key_display(binding), binding.description, binding.tooltip
+                )
+                found.setdefault(binding.action, (hint, partial(self.app.run_action, binding.action, self)))
         last = [found.pop(action) for action in ("help", "leave") if action in found]
         return [*found.values(), *last]
 

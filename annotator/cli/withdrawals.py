@@ -1,0 +1,76 @@
+"""Withdrawing an import or a rater, and restoring them."""
+
+from typing import Annotated
+
+import typer
+
+from adjudica.cli.options import JsonOption, StudyOption, open_study
+from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.codebooks.errors import UsageError
+
+RaterOption = Annotated[str | None, typer.Option(metavar="NAME", help="A person's labels and rulings.")]
+ImportOption = Annotated[
+    int | None, typer.Option("--import", metavar="N", help="All that one import brought, by its number.")
+]
+
+
+def withdraw(
+    rater: RaterOption = None,
+    number: ImportOption = None,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Take a rater or an import out of every figure; with neither, list them."""
+    _switch(rater, number, study, json, withdrawing=True)
+
+
+def restore(
+    rater: RaterOption = None,
+    number: ImportOption = None,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Bring back a withdrawn rater or import; with neither, list them."""
+    _switch(rater, number, study, json, withdrawing=False)
+
+
+def _switch(rater: str | None, number: int | None, study: str | None, json: bool, withdrawing: bool) -> None:
+    import shlex
+
+    from adjudica.study import withdrawals
+
+    if rater is not None and number is not None:
+        raise UsageError("Name a rater or an import, not both.")
+    if rater is None and number is None:
+        _list(study, json, withdrawing)
+        return
+    kind: withdrawals.Kind = "import" if rater is None else "rater"
+    name = str(number) if rater is None else rater
+    with open_study(study) as opened:
+        change = withdrawals.set_withdrawn(opened, kind, name, withdrawing)
+    if json:
+        print_json({"change": change})
+        return
+    say(f"{'Withdrew' if withdrawing else 'Restored'} {kind} {name}. {withdrawals.moved(change)}")
+    if withdrawing:
+        warn(f"Nothing was deleted. To take this back: adjudica restore --{kind} {shlex.quote(name)}")
+
+
+def _list(study: str | None, json: bool, withdrawing: bool) -> None:
+    from adjudica.study import withdrawals
+
+    with open_study(study) as opened:
+        found = [one for one in withdrawals.every(opened) if one.withdrawn != withdrawing]
+    if json:
+        imports = [
+            {"import": int(o.name), "file": o.file, "at": o.at, **o.counts}
+            for o in found
+            if o.kind == "import"
+        ]
+        raters = [{"name": one.name, **one.counts} for one in found if one.kind == "rater"]
+        print_json({"imports": imports, "raters": raters})
+    elif found:
+        rows = [(f"--{o.kind} {o.name}", withdrawals.tally(o.counts), o.file, o.at[:10]) for o in found]
+        print_table(("To withdraw" if withdrawing else "To restore", "Brought", "File", "Date"), rows)
+    else:
+        say("There is nothing to withdraw." if withdrawing else "Nothing is withdrawn.")

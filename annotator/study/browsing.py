@@ -1,0 +1,237 @@
+"""One person looking through the items. Whatever gives an answer away is withheld, or recorded."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from adjudica.codebooks.answers import LabelStatus, RulingStatus
+from adjudica.codebooks.items import Item
+from adjudica.codebooks.model import Question
+from adjudica.stores import browsing, histories, items, questions, raters, verdicts
+from adjudica.stores.browsing import FLAGGED, STALE, Answers, Condition, Search
+from adjudica.stores.raters import Exposure as Exposure
+from adjudica.stores.sql import Connection
+from adjudica.study import people
+from adjudica.study.cases import Case, State, cases
+from adjudica.study.core import Study
+from adjudica.study.timeline import Entry, entries, spoken
+
+STATUSES: dict[Answers, Sequence[str]] = {
+    "label": (LabelStatus.UNSURE, LabelStatus.SKIPPED, FLAGGED, STALE),
+    "ruling": (RulingStatus.EXCLUDED,),
+    "verdict": ("refused", "unreadable", "failed"),
+}
+"""What a filter can ask for besides a value."""
+
+
+class AnswerFilter(NamedTuple):
+    """With neither a status nor a value, any answer will do."""
+
+    kind: Answers
+    question: str
+    who: str | None = None
+    status: str | None = None
+    value: str | None = None
+
+    def __str__(self) -> str:
+        said = self.value or (spoken(self.status) if self.status else "any")
+        return f"{self.who or self.kind}: {said}"
+
+
+class ColumnFilter(NamedTuple):
+    column: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.column}: {self.value}"
+
+
+class ItemFilter(NamedTuple):
+    """Items that were picked elsewhere, for their labels and verdicts."""
+
+    name: str
+    pks: Sequence[int]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Filter = AnswerFilter | ColumnFilter | ItemFilter
+
+
+@dataclass(frozen=True)
+class Query:
+    question: str
+    words: str = ""
+    filters: tuple[Filter, ...] = ()
+    reveal: frozenset[Exposure] = frozenset()
+    """What the viewer has asked to see, besides what the filters imply."""
+
+
+@dataclass(frozen=True)
+class Row:
+    pk: int
+    item: Item
+    withheld: bool
+    """The viewer has yet to label it, so nothing is said of it."""
+    own: str = ""
+    labels: Sequence[str] = ()
+    outcome: str = ""
+    verdicts: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: list[Row]
+    more: bool
+
+
+@dataclass(frozen=True)
+class History:
+    item: Item
+    withheld: bool
+    entries: list[Entry] = field(default_factory=list)
+
+
+class Browser:
+    def __init__(self, study: Study, viewer: str) -> None:
+        self.study, self.viewer = study, viewer
+        with study.read() as db:
+            self._person = next((one.pk for one in raters.every(db) if one.name == viewer), None)
+
+    def shown(self, query: Query) -> frozenset[Exposure]:
+        return query.reveal | self._implied(query)
+
+    def page(self, query: Query, after: int, size: int) -> Page:
+        """Records what the rows give away before it returns them. Words need `index` first."""
+        shown = self.shown(query)
+        with self.study.read() as db:
+            pks = browsing.page(db, self._search(db, query), after, size + 1)
+            withheld = browsing.meeting(db, pks, self._yet_to_label(db))
+            rows, seen = self._rows(db, query, pks[:size], withheld, shown)
+            if implied := self._implied(query):
+                told = {*pks[:size], *self._ruled_out(db, query, size)}
+                seen |= {(pk, what) for pk in told for what in implied}
+        self._expose(seen)
+        return Page(rows, len(pks) > size)
+
+    def count(self, query: Query) -> tuple[int, int]:
+        """How many items are found, and how many the filters pass over as yet to be labelled."""
+        with self.study.read() as db:
+            found = browsing.count(db, self._search(db, query))
+            unfiltered = self._search(db, replace(query, filters=()))
+            pending = unfiltered._replace(conditions=[*unfiltered.conditions, self._yet_to_label(db)])
+            return found, browsing.count(db, pending) if query.filters else 0
+
+    def history(self, pk: int, shown: frozenset[Exposure]) -> History:
+        with self.study.read() as db:
+            item = items.get(db, pk)
+            if browsing.meeting(db, [pk], self._yet_to_label(db)):
+                return History(item.blinded(), withheld=True)
+            records, today = histories.of_item(db, pk), questions.respellings(db)
+        needs: list[Exposure | None] = [
+            "verdicts" if one.kind == "verdict" else None if self._is_own(one) else "labels"
+            for one in records
+        ]
+        self._expose({(pk, what) for what in shown if what in needs})
+        kept = [one for one, what in zip(records, needs, strict=True) if what is None or what in shown]
+        if "labels" in shown and item.metadata:
+            self._expose({(pk, "labels")})  # A file's other columns often hold its labels.
+        visible = item if "labels" in shown else item.blinded()
+        return History(visible, False, entries(kept, self.study.questions_by_pk(), today))
+
+    def names(self, kind: Answers) -> list[str]:
+        if kind != "verdict":
+            return people.names(self.study) if kind == "label" else []
+        with self.study.read() as db:
+            return [judge.name for judge in verdicts.judges(db)]
+
+    def columns(self) -> list[str]:
+        with self.study.read() as db:
+            return items.column_names(db)
+
+    def common_values(self, column: str, most: int = 30) -> list[str]:
+        with self.study.read() as db:
+            return browsing.common_values(db, column, ~self._yet_to_label(db), most)
+
+    def _is_own(self, record: histories.Record) -> bool:
+        """Undoing a ruling brings back the one before it, which may be anybody's."""
+        return record.who == self.viewer and not (record.kind == "ruling" and record.undo)
+
+    def _implied(self, query: Query) -> frozenset[Exposure]:
+        implied: set[Exposure] = set()
+        for one in query.filters:
+            if isinstance(one, ItemFilter):
+                implied |= {"labels", "verdicts"}
+            elif isinstance(one, AnswerFilter) and (one.kind, one.who) != ("label", self.viewer):
+                implied.add("verdicts" if one.kind == "verdict" else "labels")
+        return frozenset(implied)
+
+    def _ruled_out(self, db: Connection, query: Query, size: int) -> list[int]:
+        """Where words find only a few items, a filter also tells of those that it drops."""
+        if not query.words:
+            return []
+        few = browsing.page(db, self._search(db, replace(query, filters=())), 0, size + 1)
+        return [] if len(few) > size else [*browsing.meeting(db, few, ~self._yet_to_label(db))]
+
+    def _search(self, db: Connection, query: Query) -> Search:
+        conditions = [self._condition(one) for one in query.filters]
+        conditions += [~self._yet_to_label(db)] if conditions else []
+        if named := items.pks_of(db, [query.words.encode(errors="replace").decode()]):
+            return Search("", [*conditions, browsing.among(named.values())])
+        return Search(query.words, conditions)
+
+    def _condition(self, one: Filter) -> Condition:
+        if isinstance(one, ItemFilter):
+            return browsing.among(one.pks)
+        if isinstance(one, ColumnFilter):
+            return browsing.has_value(*one)
+        question = self.study.codebook.question(one.question)
+        pk, in_set = self.study.versions[question.id].question, question.kind.level == "set"
+        return browsing.has_answer(one.kind, pk, one.who, one.status, one.value, in_set)
+
+    def _yet_to_label(self, db: Connection) -> Condition:
+        always = [pk for pk, question in self.study.questions_by_pk().items() if not question.when]
+        return browsing.yet_to_label(db, self._person, always)
+
+    def _rows(
+        self, db: Connection, query: Query, pks: list[int], withheld: set[int], shown: frozenset[Exposure]
+    ) -> tuple[list[Row], set[tuple[int, Exposure]]]:
+        question = self.study.codebook.question(query.question)
+        open_to_view = [pk for pk in pks if pk not in withheld]
+        settled = {one.item: one for one in cases(self.study, db, open_to_view) if one.question == question}
+        judged: dict[int, list[str]] = {}
+        for one in verdicts.on_items(db, open_to_view if "verdicts" in shown else ()):
+            if one.question == self.study.versions[question.id].question:
+                judged.setdefault(one.item, []).append(_said(question, one.status, one.value))
+        seen: set[tuple[int, Exposure]] = {(pk, "verdicts") for pk in judged}
+        rows, texts = [], items.fetch(db, pks)
+        for pk in pks:
+            row = Row(pk, texts[pk].blinded(), pk in withheld, verdicts=judged.get(pk, ()))
+            if case := settled.get(pk):
+                said = {v.rater: _said(question, v.status, v.value) + "*" * v.stale for v in case.votes}
+                row = replace(row, own=said.get(self.viewer, ""))
+                if "labels" in shown:
+                    row = replace(row, labels=list(said.values()), outcome=_outcome(case))
+                    seen |= {(pk, "labels")} if case.ruling or said.keys() - {self.viewer} else set()
+            rows.append(row)
+        return rows, seen
+
+    def _expose(self, seen: Iterable[tuple[int, Exposure]]) -> None:
+        if seen := list(seen):
+            with self.study.write() as db:
+                person = people.admit(db, self.viewer).pk
+                for what in {what for _, what in seen}:
+                    raters.expose(db, person, [pk for pk, its in seen if its == what], what)
+
+
+def _said(question: Question, status: str, value: str | None) -> str:
+    if value is None:
+        return FLAGGED if status == LabelStatus.NONE else spoken(status)
+    return question.kind.show(value)
+
+
+def _outcome(case: Case) -> str:
+    if case.gold is not None:
+        return case.question.kind.show(case.gold.value)
+    return "" if case.state == State.UNANSWERED else f"({case.state})"

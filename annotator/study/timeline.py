@@ -1,0 +1,63 @@
+"""An item's history, in words."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from adjudica.codebooks.answers import LabelStatus
+from adjudica.codebooks.model import Question
+from adjudica.codebooks.rounds import Purpose
+from adjudica.stores.histories import Record
+
+_VERBS = {"label": "labelled", "ruling": "ruled", "verdict": "judged"}
+
+
+class Entry(NamedTuple):
+    at: str
+    who: str
+    did: str
+    circumstances: list[str]
+    note: str
+
+
+def spoken(status: str) -> str:
+    return "can't tell" if status == LabelStatus.UNSURE else status
+
+
+def entries(
+    records: Iterable[Record], asked: Mapping[int, Question], today: Mapping[tuple[int, int, str], str]
+) -> list[Entry]:
+    found = []
+    for record in records:
+        question = asked.get(record.question)
+        about = [question.id] if question and len(asked) > 1 else []
+        did = _did(record, question, today) if question and record.kind != "comment" else "commented"
+        found.append(Entry(record.at, record.who, did, [*about, *_circumstances(record)], record.note))
+    return found
+
+
+def _did(record: Record, question: Question, today: Mapping[tuple[int, int, str], str]) -> str:
+    if record.value is not None:
+        said = question.kind.show(record.value) if question.kind.level == "set" else record.value
+        now = today.get((record.question, record.codebook_version, record.value), record.value)
+        said += f" (now {question.kind.show(now)})" * (now != record.value and record.kind != "verdict")
+        return f"undo, back to {said}" if record.undo else f"{_VERBS[record.kind]} {said}"
+    if record.status != LabelStatus.NONE:
+        return f"undo, back to {spoken(record.status)}" if record.undo else spoken(record.status)
+    if record.undo:
+        return f"undid the {record.kind}"
+    return "reopened" if record.kind == "ruling" else "left it unanswered"
+
+
+def _circumstances(record: Record) -> list[str]:
+    remarks = {
+        f"from {record.file}": record.file,
+        f"round {record.round}": record.round and not record.round.startswith("("),
+        f"hidden {record.purpose}": record.purpose not in (None, Purpose.LABEL),
+        f"v{record.codebook_version}": record.codebook_version,
+        "flagged": record.flagged,
+        "after seeing verdicts" if record.kind == "ruling" else "not blind": not record.blind,
+        "stale": record.stale,
+        "withdrawn": record.withdrawn,
+        "no longer current": not (record.counts or record.stale or record.withdrawn),
+    }
+    return [remark for remark, applies in remarks.items() if applies]

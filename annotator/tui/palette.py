@@ -1,0 +1,58 @@
+"""The command palette: every action of the screen in front, and every place, by name."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.content import Content
+
+from adjudica.tui.places import Place
+from adjudica.tui.screen import StudyScreen
+from adjudica.tui.text import literal
+
+if TYPE_CHECKING:
+    from adjudica.tui.app import AdjudicaApp
+
+
+class Command(NamedTuple):
+    name: str
+    key: str
+    help: str
+    run: Callable[[], object]
+
+    def drawn(self) -> Content:
+        """Labels are users' text, which Textual's own highlighting would read as markup."""
+        return (
+            literal(f"{self.key:>5}  ", "$text-accent")
+            + literal(self.name)
+            + literal(f"  {self.help}", "not bold $text-muted")
+        )
+
+
+class Commands(Provider):
+    async def discover(self) -> Hits:
+        for command in self._commands():
+            yield DiscoveryHit(command.drawn(), command.run, command.name)
+
+    async def search(self, query: str) -> Hits:
+        matcher = self.matcher(query)
+        for command in self._commands():
+            if score := matcher.match(command.name) or 0.1 * (query.casefold() in command.help.casefold()):
+                yield Hit(score, command.drawn(), command.run, command.name)
+
+    def _commands(self) -> Iterator[Command]:
+        app, screen = cast("AdjudicaApp", self.app), cast(StudyScreen, self.screen)
+        for hint, run in screen.commands():
+            name = hint.label or hint.help
+            yield Command(name[:1].upper() + name[1:], hint.display, hint.help * bool(hint.label), run)
+        for place in app.places:
+            if not type(screen).__module__.endswith(f".{place.screen.rpartition('.')[0]}"):
+                yield Command(f"Go to {place.name}", "", place.purpose, partial(_open, app, place))
+        yield Command("Light or dark", "^t", "", app.action_switch_theme)
+        yield Command("Quit Adjudica", "^c", "everything is already saved", app.exit)
+
+
+def _open(app: "AdjudicaApp", place: Place) -> None:
+    with app.reporting():
+        place.open(app)

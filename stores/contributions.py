@@ -1,0 +1,32 @@
+"""How much each import and each person brought, withdrawn or not."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import Table, func, select
+
+from adjudica.stores.schema import item, label_event, ruling_event, verdict
+from adjudica.stores.sql import Connection
+
+
+def by_import(db: Connection) -> dict[int, dict[str, int]]:
+    return _by(
+        db, "batch", {"items": item, "labels": label_event, "rulings": ruling_event, "verdicts": verdict}
+    )
+
+
+def by_rater(db: Connection) -> dict[int, dict[str, int]]:
+    return _by(db, "rater", {"labels": label_event, "rulings": ruling_event})
+
+
+def _by(db: Connection, owner: str, tables: Mapping[str, Table]) -> dict[int, dict[str, int]]:
+    found: dict[int, dict[str, int]] = {}
+    for noun, table in tables.items():
+        rows = select(table.c[owner]).where(table.c[owner].is_not(None))
+        if table in (label_event, ruling_event):
+            # An answer counts once, however often it was corrected.
+            given = table.c.status == "ok" if table is label_event else table.c.status != "none"
+            rows = rows.add_columns(*table.c["item", "question", "rater"]).where(given).distinct()
+        whose = rows.subquery().c[0]
+        for pk, count in db.execute(select(whose, func.count()).group_by(whose)):
+            found.setdefault(pk, {})[noun] = count
+    return found
