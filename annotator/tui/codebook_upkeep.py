@@ -54,7 +54,9 @@ def rename_label(screen: StudyScreen, question: Question, then: Then) -> None:
             apply(old, new)
             return
         warning = f"Merge {old} into {other}?\n\nIts labels, rulings and verdicts go with it, for good."
-        screen.app.ask(Confirm(warning, "merge", "keep both"), lambda sure: apply(old, other) if sure else None)
+        screen.app.ask(
+            Confirm(warning, "merge", "keep both"), lambda sure: apply(old, other) if sure else None
+        )
 
     def chosen(old: str, into: str) -> None:
         if into == _RENAME:

@@ -69,18 +69,21 @@ class StudyScreen(Screen[Any]):
     def commands(self) -> list[tuple[Hint, Callable[[], object]]]:
         """For the command palette: each action with a name, even one whose key a text field would swallow."""
         found: dict[str, tuple[Hint, Callable[[], object]]] = {}
-        for _key, binding in self._bindings:
-            _, name, arguments = parse(binding.action)
-            own = (
-                binding.description
-                and hasattr(self, f"action_{name}")
-                and not binding.action.startswith("screen.")
-            )
-            if own and self.check_action(name, arguments):
-                hint = Hint(
-                    binding.key, self.app.get_key_display(binding), binding.description, binding.tooltip
+        for node in [self, *([self.focused] if self.focused else [])]:
+            for _key, binding in node._bindings:
+                _, name, arguments = parse(binding.action)
+                own = (
+                    node is self
+                    and binding.description
+                    and not binding.action.startswith(("app.", "screen."))
                 )
-                found.setdefault(binding.action, (hint, partial(self.app.run_action, binding.action, self)))
+                if (own or binding.show) and node.check_action(name, arguments):
+                    hint = Hint(
+                        binding.key, self.app.get_key_display(binding), binding.description, binding.tooltip
+                    )
+                    found.setdefault(
+                        binding.action, (hint, partial(self.app.run_action, binding.action, node))
+                    )
         last = [found.pop(action) for action in ("help", "leave") if action in found]
         return [*found.values(), *last]
 

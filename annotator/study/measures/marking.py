@@ -9,13 +9,14 @@ from adjudica.stats.arrays import Floats, Ints, Mask
 from adjudica.stats.systems import Systems
 from adjudica.stores import columns, verdicts
 from adjudica.stores.columns import VERDICT_STATUSES, Coded, VerdictColumns
+from adjudica.stores.questions import standing_with
 from adjudica.stores.rulings import StoredRuling
 from adjudica.stores.sql import Connection
 from adjudica.stores.verdicts import Judge
 from adjudica.study.cases import Dispute, cases
 from adjudica.study.core import Study
 from adjudica.study.measures.evidence import Labels, by_name
-from adjudica.study.measures.scope import Scope, standing_with
+from adjudica.study.measures.scope import Scope
 
 
 @dataclass(frozen=True)

@@ -80,11 +80,3 @@ def version_in_force(study: Study, db: Connection, scope: Scope) -> Version | No
             f"The latest version is {study.codebook_version}.",
         )
     return max(earlier, key=lambda one: (one.current and number == study.codebook_version, one.pk))
-
-
-def standing_with(version: Version, versions: Sequence[Version]) -> set[int]:
-    """The versions that only clarifications separate from this one."""
-    roots: dict[int, int] = {}
-    for one in versions:
-        roots[one.pk] = roots[one.parent] if one.parent and one.effect == "clarification" else one.pk
-    return {pk for pk, root in roots.items() if root == roots[version.pk]}
