@@ -1,6 +1,7 @@
 """Reading codebook files, with mistakes named by line or key."""
 
 import codecs
+import re
 import tomllib
 from collections.abc import Sequence
 from importlib.resources import files
@@ -10,10 +11,16 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from adjudica.codebooks.display import one_line
 from adjudica.codebooks.errors import AdjudicaError, suggest
 from adjudica.codebooks.model import Codebook, Label, Part, Question, Source
 
 _PARTS: dict[str, type[Part]] = {"questions": Question, "labels": Label, "sources": Source}
+_PASTED = {
+    ("\xa0", "\u202f", "\u3000", "\u200b"): "It has a no-break or other special space: type a plain one.",
+    ("“", "”", "„", "‘", "’"): 'It has curly quotes: type straight ones (").',
+    ("```",): "Delete the code fence above and below.",
+}
 
 
 class CodebookError(AdjudicaError):
@@ -57,13 +64,24 @@ def parse_codebook(text: str, name: str = "codebook.toml") -> Codebook:
     try:
         data = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise CodebookError(f"{name} is not valid TOML: {error}.") from None
+        raise CodebookError(f"{name} is not valid TOML: {error}.", _toml_hint(text, error)) from None
     try:
         return Codebook.model_validate(data)
     except ValidationError as error:
         # A list whose only entry failed is also reported as too short, which would mislead.
         faults = [fault for fault in error.errors() if fault["type"] != "too_short"] or error.errors()
         raise CodebookError("\n".join(f"{name}: {_explain(fault, data)}" for fault in faults[:8])) from None
+
+
+def _toml_hint(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """The parser names a place. What pasting leaves there is often invisible, so this names the cause."""
+    place = re.search(r"at line (\d+), column (\d+)", str(error))
+    if place is None:
+        return "Look for a quote or a bracket that is never closed."
+    line = text.split("\n")[int(place[1]) - 1]
+    rest = line[int(place[2]) - 1 :]
+    cause = next((cause for marks, cause in _PASTED.items() if rest.startswith(marks)), "")
+    return f"The line is: {one_line(line)}\n{cause}".strip()
 
 
 def _explain(fault: ErrorDetails, data: dict[str, Any]) -> str:

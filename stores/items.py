@@ -32,7 +32,7 @@ class Encoded(NamedTuple):
 
 def seeded(seed: int, *names: str) -> int:
     """A random number that depends on nothing else: not on the machine, nor on the order of rows."""
-    return int.from_bytes(hashlib.blake2b(to_json((seed, *names)).encode(), digest_size=7).digest())
+    return int.from_bytes(hashlib.blake2b(_json_list((seed, *names)).encode(), digest_size=7).digest())
 
 
 def digest(source: Item) -> str | None:
@@ -128,7 +128,12 @@ def matching(where: Mapping[str, Sequence[str]]) -> list[ColumnElement[bool]]:
 
 
 def _body(source: Item) -> str:
-    return to_json((source.prompt, *source.texts))
+    return _json_list((source.prompt, *source.texts))
+
+
+def _json_list(parts: Iterable[object]) -> str:
+    """The same as `to_json`, which is several times slower on a list than on its strings."""
+    return "[" + ",".join([str(part) if type(part) is int else to_json(part) for part in parts]) + "]"
 
 
 def _digest(source: Item, body: str) -> str | None:

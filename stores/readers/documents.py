@@ -152,7 +152,8 @@ class _Scanner:
                     raise limits.too_long(self._place(self._at), "the record", limit) from None
                 offset = error.pos - self._at
                 if not (cut_short and self._more()):
-                    reason = "the file ends inside a value" if cut_short and offset else error.msg.lower()
+                    ended = not self._buffer[error.pos :].strip()
+                    reason = "the file ends inside a value" if ended else error.msg.lower()
                     raise self._invalid(self._at + offset, reason.removesuffix(" at")) from None
             except RecursionError:
                 raise limits.too_deep(self._place(self._at)) from None

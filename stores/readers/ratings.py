@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from pathlib import Path
 
 from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.display import counted
@@ -14,11 +13,10 @@ from adjudica.codebooks.rounds import Purpose
 from adjudica.stores.readers import names
 from adjudica.stores.readers.cells import Misfits, contradiction, identity, looks_numeric, readings
 from adjudica.stores.readers.entries import Entry, EntryReader
-from adjudica.stores.readers.files import open_table
-from adjudica.stores.readers.filters import Selection, parse_mapping
-from adjudica.stores.readers.label_columns import LabelColumns, Layout, Who, choose_layout
+from adjudica.stores.readers.filters import Selection
+from adjudica.stores.readers.label_columns import Layout, Who
 from adjudica.stores.readers.limits import ReadError
-from adjudica.stores.readers.table import ReadOptions, Table
+from adjudica.stores.readers.table import Table
 from adjudica.stores.readers.tools import own
 
 _MISSING = {"na", "n/a", "nan", "null", "#n/a", ".", "-"}
@@ -56,41 +54,15 @@ class Ratings:
         return all(as_number(label) is not None for label in self.labels)
 
 
-@dataclass(frozen=True)
-class RatingsFile:
-    questions: dict[str, Ratings]
-    """By the name in the file's `question` column; the one key is "" where it has none."""
-    flags: list[tuple[str, str]]
-    """The columns that were read, as the flags that would name them."""
-    notes: list[str]
-
-    def question(self, name: str | None) -> Ratings:
-        if len(self.questions) == 1 and (name is None or "" in self.questions):
-            return next(iter(self.questions.values()))
-        if name is None:
-            raise ReadError(
-                "The file has several questions.", f"Add --question {' or '.join(self.questions)}."
-            )
-        for known, ratings in self.questions.items():
-            if names.comparable(known) == names.comparable(name):
-                return ratings
-        raise ReadError(f"The file has no question {name!r}.", suggest(name, self.questions, "questions"))
-
-
-def read_ratings(
-    path: str | Path,
-    columns: LabelColumns | None = None,
-    options: ReadOptions | None = None,
-    *,
-    mapping: Sequence[str] = (),
-    where: Sequence[str] = (),
-    scale: Sequence[str] = (),
-) -> RatingsFile:
-    """Long or wide. With a `scale`, every label has to be on it and is spelled as it is there."""
-    with open_table(path, options) as table:
-        layout = choose_layout(table, columns or LabelColumns())
-        questions = collect_ratings(Selection(table, where), layout, parse_mapping(mapping), scale)
-        return RatingsFile(questions, layout.flags(), table.source.notes)
+def pick_question(questions: Mapping[str, Ratings], name: str | None) -> Ratings:
+    if len(questions) == 1 and (name is None or "" in questions):
+        return next(iter(questions.values()))
+    if name is None:
+        raise ReadError("The file has several questions.", f"Add --question {' or '.join(questions)}.")
+    for known, ratings in questions.items():
+        if names.comparable(known) == names.comparable(name):
+            return ratings
+    raise ReadError(f"The file has no question {name!r}.", suggest(name, questions, "questions"))
 
 
 def collect_ratings(
@@ -100,6 +72,7 @@ def collect_ratings(
     scale: Sequence[str] = (),
     kinds: Sequence[Who] = ("human",),
 ) -> dict[str, Ratings]:
+    """By the file's `question` column, or under "". With a `scale`, every label has to be on it."""
     table = selection.table
     gathered: dict[str, _Typed] = {}
     by_spelling: dict[str, _Typed] = {}

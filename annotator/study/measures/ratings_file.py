@@ -70,7 +70,7 @@ def file_agreement(
             selection, layout, mapping, () if level == "masi" else request.scale
         )
         asked = next(iter(questions)) if by == "question" and request.question is None else request.question
-        chosen = reader.RatingsFile(questions, [], []).question(asked)
+        chosen = reader.pick_question(questions, asked)
         groups = _by_item(selection, layout, layout.columns["group"]) if "group" in layout.columns else {}
         column = _by_item(selection, layout, table.column(by, "--by")) if by and by not in _OWN else {}
     evidence = _evidence(chosen, request.scale, level, groups)
