@@ -20,6 +20,8 @@ def find(question: Question, source_id: str) -> Source | None:
 def load(question: Question, source_id: str, file: Path | None = None, url: str | None = None) -> Source:
     """A source to look at, not yet kept. With a file, the address is only noted. With neither, reload it."""
     known = find(question, source_id)
+    if not source_id:
+        raise UsageError("A source needs a name.", "Use a short one, such as ftc.")
     if known is None and not re.fullmatch(r"\w[\w.-]{0,39}", source_id):
         raise UsageError(
             f"{source_id!r} cannot be a source's id.", "Use up to 40 letters, digits and dashes."
@@ -29,7 +31,7 @@ def load(question: Question, source_id: str, file: Path | None = None, url: str 
             raise UsageError(f"There is nothing to load {source_id!r} from.", "Give a file or an address.")
         url = known.url
     address = "" if url is None else pages.check_address(url)
-    text = pages.fetch_page(address) if file is None else pages.read_page(file.expanduser())
+    text = pages.fetch_page(address) if file is None else pages.read_page(file)
     return Source(
         id=source_id, text=text, url=address, retrieved=date.today().isoformat(), sha256=_hash(text)
     )

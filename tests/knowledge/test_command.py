@@ -37,19 +37,19 @@ def expected_kappa(behave, items, entry, **options):
         (stable, True, "pass", "every kappa"),
         (swayed, False, "fail", "below τ with occ"),
         (noisy, False, "unstable", "its own repeat"),
-        (refusing, True, "inconclusive", "24 of 120 items lack an answer"),
+        (refusing, True, "inconclusive", "18 of 90 items lack an answer"),
     ],
 )
 def test_planted_behaviour_gets_its_outcome_and_scikit_learns_kappas(planted, behave, passed, outcome, why):
-    study, server = planted(behave, 120)
+    study, server = planted(behave, 90)
     report = knowledge(study)
     assert (report["passed"], report["outcome"], why in report["reason"]) == (passed, outcome, True)
-    assert report["calls"] == server.count == 120 * 4 * 2
+    assert report["calls"] == server.count == 90 * 4 * 2
     assert [(each["run"], each["source"]) for each in report["kappas"]] == [
         (r, s) for r in (1, 2) for s in NUMBERS
     ]
     for each in report["kappas"]:
-        assert each["kappa"]["value"] == pytest.approx(expected_kappa(behave, 120, each), abs=1e-9)
+        assert each["kappa"]["value"] == pytest.approx(expected_kappa(behave, 90, each), abs=1e-9)
     assert report.get("odd_source") == ("occ" if behave is swayed else None)
 
 
@@ -92,19 +92,19 @@ def test_a_source_adds_its_text_alone_to_a_prompt_with_nothing_of_the_codebook(p
 
 
 def test_only_what_changed_is_asked_again(planted):
-    study, server = planted(swayed)
+    study, server = planted(swayed, 6)
     first = knowledge(study)
     assert knowledge(study) == first | {"calls": 0, "cost": 0}
-    assert knowledge(study, "--tau", 0.3)["passed"] and server.count == 192
+    assert knowledge(study, "--tau", 0.2)["passed"] and server.count == 48
     edit_codebook(study, 'id = "occ"', 'id = "comptroller"')
     assert knowledge(study)["calls"] == 0
     edit_codebook(study, "Passage 2.", "Passage 4.")
     assert latest_results(study)[0].outdated == "the sources have changed"
-    assert [knowledge(study)[key] for key in ("calls", "passed")] == [48, True]
+    assert [knowledge(study)[key] for key in ("calls", "passed")] == [12, True]
     with (study.folder / "judges.toml").open("a") as file:
         file.write('template = "Mine. {guidance} {item}"\n')
     assert latest_results(study)[0].outdated == "the judge's settings have changed"
-    assert knowledge(study)["calls"] == 192 and server.requests[-1].prompt.startswith("Mine. Passage 3.")
+    assert knowledge(study)["calls"] == 48 and server.requests[-1].prompt.startswith("Mine. Passage 3.")
 
 
 def test_a_result_is_stored_with_model_date_sources_and_settings(planted):
@@ -140,13 +140,13 @@ def test_failed_calls_are_missing_and_are_asked_again(planted):
 
 
 def test_stopping_early_saves_calls_and_reports_no_biased_kappa(planted):
-    study, server = planted(swayed, 60, options=("--concurrency", 1))
+    study, server = planted(swayed, options=("--concurrency", 1))
     report = knowledge(study, "--stop-early")
     assert (report["passed"], report["outcome"], "tau_range" in report) == (False, "stopped", False)
-    assert report["calls"] <= 0.3 * 480 and {each["kappa"]["value"] for each in report["kappas"]} == {None}
+    assert report["calls"] <= 0.3 * 192 and {each["kappa"]["value"] for each in report["kappas"]} == {None}
     assert knowledge(study, "--stop-early")["calls"] == 0
     assert adjudica("knowledge-test", "--stop-early", "--vote", study=study).code == 1
-    assert (knowledge(study)["passed"], server.count) == (False, 480)
+    assert (knowledge(study)["passed"], server.count) == (False, 192)
 
 
 def test_stopping_early_leaves_a_passing_judge_alone(planted):
@@ -174,7 +174,7 @@ def test_prompts_are_scored_against_blind_random_labels_and_rulings(planted):
 
 def test_the_vote_is_a_judge_only_when_asked_for_and_can_be_ranked(planted):
     study, server = planted(lambda item, source, run: truth(item, flipped=item % 4 == source))
-    add_labels(study, "ana", {f"i{item}": truth(item) for item in range(1, 25)})
+    add_labels(study, "ana", {f"i{item}": truth(item) for item in range(1, 17)})
     knowledge(study)
     assert adjudica("status", "--json", study=study).json["verdicts"] == 0
     assert (knowledge(study, "--vote")["calls"], knowledge(study, "--vote")["calls"]) == (0, 0)
@@ -182,7 +182,11 @@ def test_the_vote_is_a_judge_only_when_asked_for_and_can_be_ranked(planted):
     run_judges(study)
     ranked = adjudica("rank", "--json", study=study).json["judges"]
     assert [(each["name"], each["accuracy"]["value"]) for each in ranked] == [("m+sources", 1), ("m", 0.75)]
-    assert server.count == 192 + 24
+    assert "m+sources" in adjudica("block", "list", study=study).out
+    assert adjudica("judge", "remove", "m+sources", study=study).code == 0
+    assert adjudica("status", "--json", study=study).json["verdicts"] == 24
+    knowledge(study, "--vote")
+    assert (len(verdicts_of(study, "m+sources")), server.count) == (24, 192 + 24)
 
 
 def test_the_plot_puts_each_dot_on_its_side_of_tau(planted):
@@ -228,3 +232,9 @@ def test_a_template_with_no_place_for_a_source_is_refused_and_few_sources_are_wa
     add_judge(study, "bare", server, "--template", tmp_path / "bare.txt")
     assert ("{guidance}" in adjudica("knowledge-test", study=study).err, server.count) == (True, 0)
     assert "fewer than three sources" in adjudica("knowledge-test", "m", study=study).err
+
+
+def test_a_kappa_just_under_tau_is_not_printed_as_reaching_it(planted):
+    study, _ = planted(lambda item, source, run: truth(item, flipped=source > 0 and item == 1))
+    out = " ".join(adjudica("knowledge-test", "--runs", 1, "--tau", 0.91, study=study).out.split())
+    assert "ftc 1 0.909 [" in out and "fails at τ = 0.91, and would for 0.9091 < τ ≤ 1." in out

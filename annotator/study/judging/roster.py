@@ -74,6 +74,11 @@ def add(study: Study, name: str, model: str, **options: object) -> Judge:
 def remove(study: Study, name: str) -> None:
     """Its replies are kept, so that adding it again costs nothing."""
     known = {judge.name: judge for judge in judges(study)}
+    with study.write() as db:
+        for derived in verdicts.judges(db):
+            if derived.name == name and not (derived.imported or name in known):
+                verdicts.register(db, name, derived.model, verdicts.REMOVED)
+                return
     _require(study, name, known)
     for judge in known.values():
         if name in judge.settings.members:

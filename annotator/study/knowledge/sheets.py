@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.model import Question
+from adjudica.stats.estimate import Estimate
 from adjudica.stats.findings import Outcome, TauRange
 from adjudica.study.knowledge.results import Result, Score, holding_range
 from adjudica.study.measures.sheets import Sheet, name
@@ -20,7 +21,7 @@ def summary(result: Result) -> list[str]:
     holds = holding_range([result])
     lines = [f"{result.name}: {finding.outcome}. {finding.reason[0].upper()}{finding.reason[1:]}."]
     lines += [f"Out of date: {result.outdated}. Run the test again."] * bool(result.outdated)
-    lines.append(f"{rule}; each run's result holds for {_range(holds)}." if holds else f"{rule}.")
+    lines.append(f"{rule}, and would for {_range(holds, record.tau)}." if holds else f"{rule}.")
     if result.paraphrases:
         lines.append(f"Obtained on paraphrases, not the authorities' words: {', '.join(result.paraphrases)}.")
     if finding.items_needed:
@@ -30,10 +31,12 @@ def summary(result: Result) -> list[str]:
     if finding.outcome is not Outcome.STOPPED:
         own = finding.self_kappa
         repeat = (
-            f"undefined, as {own.reason}" if own.value is None else f"{figures.figure(own)}, n = {own.n:,}"
+            f"undefined, as {own.reason}"
+            if own.value is None
+            else f"{_kappa(figures, own, result)}, n = {own.n:,}"
         )
-        spread = "" if finding.spread is None else f" The kappas spread over {finding.spread:.2f}."
-        lines += [f"Kappa with its own repeat: {repeat}.{spread}", *figures.notes]
+        spread = "" if finding.spread is None else f" Spread of kappas: {finding.spread:.2f}."
+        lines += [f"Against its own repeat: {repeat}.{spread}", *figures.notes]
     runs = (
         ", ".join(f"{n:,} {label}" for label, n in zip(record.labels, run, strict=True))
         for run in finding.baseline
@@ -51,27 +54,31 @@ def dot(result: Result, source: str, run: int) -> str:
     found = next(each for each in result.finding.comparisons if (each.source, each.run) == (source, run))
     if found.kappa.value is None:
         return f"{source}, run {run}: no kappa, as {found.kappa.reason}. {found.flipped:,} flipped."
-    return f"{source}, run {run}: κ {Sheet('').figure(found.kappa)}; {found.flipped:,} of {found.kappa.n:,} flipped."
+    kappa = _kappa(Sheet(""), found.kappa, result)
+    return f"{source}, run {run}: κ {kappa}; {found.flipped:,} of {found.kappa.n:,} flipped."
 
 
 def overall(results: Sequence[Result]) -> list[str]:
     holds = holding_range(results) if len(results) > 1 else None
-    return [f"The same runs of all these judges pass and fail for {_range(holds)}."] if holds else []
+    return (
+        [f"For all judges together, the result holds for {_range(holds, results[0].record.tau)}."]
+        if holds
+        else []
+    )
 
 
 def kappas(results: Sequence[Result]) -> Sheet:
-    header = ["Judge", "Source", "Run", "Kappa", "AC1", "Same", "n", "Flipped"]
+    header = ["Judge", "Source", "Run", "Kappa", "AC1", "Same", "n"]
     sheet = Sheet("Each source against no source", header)
     for result in results:
         for each in result.finding.comparisons:
-            figures = (sheet.figure(figure) for figure in (each.kappa, each.ac1, each.percent))
+            figures = (_kappa(sheet, each.kappa, result), sheet.figure(each.ac1), sheet.figure(each.percent))
             sheet.add(
                 name(result.name),
                 name(each.source),
                 each.run,
                 *figures,
-                each.kappa.n or each.percent.n,
-                each.flipped,
+                each.percent.n,
             )
         if result.record.weighting != "plain":
             sheet.note(f"Kappa has {result.record.weighting} weights; the other columns count exact matches.")
@@ -124,10 +131,17 @@ def sources_of(question: Question) -> Sheet:
     return sheet
 
 
-def _range(holds: TauRange) -> str:
-    """Rounded inwards, so that every τ named is one for which it holds."""
-    above, up_to = (
-        math.ceil(round(holds.above * 1000, 6)) / 1000,
-        math.floor(round(holds.up_to * 1000, 6)) / 1000,
-    )
-    return f"{above:g} < τ ≤ {up_to:g}"
+def _kappa(sheet: Sheet, kappa: Estimate, result: Result) -> str:
+    """With as many places as it takes not to round across τ."""
+    value, tau = kappa.value or 0.0, result.record.tau
+    return sheet.figure(kappa, next(n for n in range(2, 13) if (round(value, n) < tau) == (value < tau)))
+
+
+def _range(holds: TauRange, tau: float) -> str:
+    """Rounded inwards, so that it holds for every τ named, but never past the τ in use."""
+    for places in range(2, 13):
+        above = math.ceil(round(holds.above * 10**places, 6)) / 10**places
+        up_to = math.floor(round(holds.up_to * 10**places, 6)) / 10**places
+        if above < tau <= up_to:
+            break
+    return f"{above:.12g} < τ ≤ {up_to:.12g}"

@@ -27,7 +27,6 @@ class Form(Dialog[dict[str, str]]):
     Form #remark { margin-top: 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", priority=True),
         Binding("down", "app.focus_next"),
         Binding("up", "app.focus_previous"),
     ]
@@ -44,7 +43,7 @@ class Form(Dialog[dict[str, str]]):
             yield Horizontal(Label(label), field)
         yield Static(literal(self._remark), id="remark")
 
-    def action_submit(self) -> None:
+    def on_input_submitted(self) -> None:
         if self.is_active:
             self.dismiss({label: field.value.strip() for label, field in self._inputs.items()})
 

@@ -59,6 +59,7 @@ class KnowledgeScreen(FiguresScreen):
             "v", "vote", "add the vote", tooltip="make the vote across sources a judge, to rank and audit"
         ),
         Binding("j", "judges", "judges"),
+        Binding("space", "scroll_notes", "more", tooltip="scroll the text under the plot or table"),
     ]
 
     def __init__(self) -> None:
@@ -99,6 +100,7 @@ class KnowledgeScreen(FiguresScreen):
             return
         tab = self.tabs.current
         self._plot.display = tab == _PLOT
+        self._notes.set_class(tab != _PLOT, "muted")
         if tab == _PLOT:
             self._plot.show(plot.rows_of(self._results) or published.ROWS)
             self.show(Sheet(self._question.text if self._results else published.TITLE))
@@ -164,6 +166,8 @@ class KnowledgeScreen(FiguresScreen):
         self._ended = ended
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "scroll_notes":
+            return bool(self._results)
         if action in ("flips", "vote"):
             return self._comparison() is not None
         if action in ("read", "load", "remove"):

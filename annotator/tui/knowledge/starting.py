@@ -1,5 +1,6 @@
 """From a form to a test under way, or to a source kept. A mistake brings the form back as it was typed."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -108,7 +109,8 @@ def offer_source(
         screen.app.ask(SourcePreview(source, replaces=bool(known and known.text)), lambda _yes: keep(source))
 
     def submitted(given: dict[str, str]) -> None:
-        file = Path(given["File"]) if given["File"] else None
+        # Path.expanduser would raise for a name such as ~notes.txt.
+        file = Path(os.path.expanduser(given["File"])) if given["File"] else None  # noqa: PTH111
         if file is None and given["Address"]:
             screen.app.tell("Loading the page…")
         screen.compute(
