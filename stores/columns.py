@@ -86,29 +86,33 @@ class Coder:
 
 
 def blind_labels(db: Connection, question: int, purpose: Purpose = Purpose.LABEL) -> LabelColumns:
-    raters, rounds, versions = (_last(db, table.c.pk) + 1 for table in (rater, round_, question_version))
-    status = case(
-        {one: code for code, one in enumerate(LABEL_STATUSES)}, value=label.c.blind_status, else_=NOT_BLIND
+    keys = (item.c.pk, rater.c.pk, round_.c.pk, question_version.c.pk)
+    shape = (*(_last(db, key) + 1 for key in keys), NOT_BLIND + 1)
+    statuses = {one: code for code, one in enumerate(LABEL_STATUSES)}
+    facts = (
+        *label.c["item", "rater", "round"],
+        func.coalesce(label.c.blind_version, label.c.version),
+        case(statuses, value=label.c.blind_status, else_=NOT_BLIND),
     )
-    shape = (raters, rounds, versions, NOT_BLIND + 1)
-    version = func.coalesce(label.c.blind_version, label.c.version)
-    packed = ((label.c.rater * rounds + label.c.round) * versions + version) * shape[3] + status
-    query = select(_numbers(label.c.item), _numbers(packed), func.json_group_array(label.c.blind_value))
+    packed = facts[0]
+    for fact, size in zip(facts[1:], shape[1:], strict=True):
+        packed = packed * size + fact
+    query = select(_numbers(packed), func.json_group_array(label.c.blind_value))
     query = query.where(label.c.question == question, label.c.purpose == purpose)
     query = query.where(func.coalesce(label.c.blind_status, label.c.status) != LabelStatus.NONE)
-    parts: list[list[Ints]] = [[] for _ in range(5)]
+    parts: list[list[Ints]] = [[] for _ in facts]
     values = Coder()
-    for item_text, packed_text, value_text in _in_parts(db, query, label.c.item):
-        pks, facts, texts = _parsed(item_text), _parsed(packed_text), json.loads(value_text)
-        if (np.diff(place := pks * int(np.prod(shape)) + facts) < 0).any():
+    for packed_text, value_text in _in_parts(db, query, label.c.item):
+        places, texts = _parsed(packed_text), json.loads(value_text)
+        if (np.diff(places) < 0).any():
             # SQLite follows the table's key, but does not promise to.
-            order = np.argsort(place)
-            pks, facts, texts = pks[order], facts[order], [texts[at] for at in order]
-        for part, column in zip(parts, (pks, *np.unravel_index(facts, shape)), strict=True):
+            order = np.argsort(places)
+            places, texts = places[order], [texts[at] for at in order]
+        for part, column in zip(parts, np.unravel_index(places, shape), strict=True):
             part.append(column.astype(np.int32))
         values.add(texts)
-    item_, rater_, round_pk, version_pk, status_code = map(_joined, parts)
-    return LabelColumns(item_, rater_, round_pk, version_pk, status_code, values.coded())
+    item_pk, rater_pk, round_pk, version_pk, status = map(_joined, parts)
+    return LabelColumns(item_pk, rater_pk, round_pk, version_pk, status, values.coded())
 
 
 def label_seconds(db: Connection, question: int) -> tuple[Ints, Ints, Ints, NDArray[np.float64]]:

@@ -1,12 +1,13 @@
 """Cohen's kappa between two columns of codes."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 
 from adjudica.stats.arrays import Floats, Ints, ratio
 from adjudica.stats.draws import Draws
-from adjudica.stats.resampling import INDEPENDENT, SHORT_SCALE, Design, imagined_pairs
+from adjudica.stats.resampling import INDEPENDENT, SHORT_SCALE, Design, Sample, imagined_pairs
 
 Weighting = Literal["plain", "linear", "quadratic"]
 
@@ -28,32 +29,43 @@ def cohen_kappa(
     Undefined where nothing is paired or both sides give one and the same label throughout. For two labels
     and no groups the draws are Dirichlet(counts + 0.5).
     """
+    return cohen_kappas(first, second, levels, [weighting], design, steps)[0]
+
+
+def cohen_kappas(
+    first: Ints,
+    second: Ints,
+    levels: int,
+    weightings: Sequence[Weighting],
+    design: Design = INDEPENDENT,
+    steps: Floats | None = None,
+) -> list[Draws]:
+    """Several weightings for the cost of one pass over the items."""
     keep = (first >= 0) & (second >= 0)
     if not keep.any():
-        return Draws.undefined(NOTHING_PAIRED)
+        return [Draws.undefined(NOTHING_PAIRED)] * len(weightings)
     cells = first[keep].astype(np.int64) * levels + second[keep]
     if np.ptp(cells) == 0 and cells[0] % (levels + 1) == 0:
-        return Draws.undefined(ONE_LABEL)
+        return [Draws.undefined(ONE_LABEL)] * len(weightings)
     sample = design.sample(keep, cells)
-    extra_first, extra_second = imagined_pairs(levels, ordered=weighting != "plain")
-    left, right = np.append(first[sample.rows], extra_first), np.append(second[sample.rows], extra_second)
-    sample = sample.smoothed(len(extra_first))
     steps = np.arange(levels, dtype=float) if steps is None else steps - steps.mean()
-    apart = np.abs(steps[left] - steps[right])
-    observed = sample.total(
-        left != right if weighting == "plain" else apart if weighting == "linear" else apart**2
-    )
-    n = sample.total()
+    return [_kappa(sample, first[sample.rows], second[sample.rows], steps, one) for one in weightings]
+
+
+def _kappa(sample: Sample, first: Ints, second: Ints, steps: Floats, weighting: Weighting) -> Draws:
+    levels = len(steps)
+    extra_first, extra_second = imagined_pairs(levels, ordered=weighting != "plain")
+    left, right = np.append(first, extra_first), np.append(second, extra_second)
+    sample = sample.smoothed(len(extra_first))
+    n, observed = sample.total(), sample.total(_weighted(steps[left] - steps[right], weighting))
     if levels <= SHORT_SCALE:
         lefts, rights = (sample.totals(cell=side, cells=levels) for side in (left, right))
         expected = (lefts * _distance_to(rights, steps, weighting)).sum(axis=1)
     else:
         lefts, rights = (sample.counts(side, levels) for side in (left, right))
         from_left, from_right = _distance_to(rights, steps, weighting), _distance_to(lefts, steps, weighting)
-        growth = n / n[0]
-        expected = growth * sample.total(from_left[left] + from_right[right]) - growth**2 * (
-            lefts @ from_left
-        )
+        pulls, growth = sample.total(from_left[left] + from_right[right]), n / n[0]
+        expected = growth * pulls - growth**2 * (lefts @ from_left)
     return sample.draws(1 - ratio(n * observed, expected), ONE_LABEL)
 
 
@@ -65,8 +77,17 @@ def confusion(first: Ints, second: Ints, levels: int) -> Ints:
 
 
 def distances(steps: Floats, weighting: Weighting) -> Floats:
-    apart = np.abs(steps[:, None] - steps)
-    return {"plain": 1 - np.eye(len(steps)), "linear": apart, "quadratic": apart**2}[weighting]
+    return _weighted(steps[:, None] - steps, weighting)
+
+
+def _weighted(gaps: Floats, weighting: Weighting) -> Floats:
+    return (
+        (gaps != 0).astype(float)
+        if weighting == "plain"
+        else np.abs(gaps)
+        if weighting == "linear"
+        else gaps**2
+    )
 
 
 def _distance_to(counts: Floats, steps: Floats, weighting: Weighting) -> Floats:

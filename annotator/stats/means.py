@@ -21,15 +21,16 @@ def wilson(hits: int, n: int, reason: str = NO_ITEMS) -> Estimate:
 
 
 def share(hit: Mask, among: Mask, design: Design = INDEPENDENT, reason: str = NO_ITEMS) -> Estimate:
-    return mean_share(np.where(among, hit, np.nan), design, reason)
+    if design.clusters(among) is None:
+        return wilson(int(np.count_nonzero(hit & among)), int(np.count_nonzero(among)), reason)
+    return mean(np.where(among, hit, np.nan), design, reason, bounds=(0.0, 1.0), imagined=(0.0, 1.0))
 
 
 def mean_share(shares: Floats, design: Design = INDEPENDENT, reason: str = NO_ITEMS) -> Estimate:
     """The mean of values from 0 to 1: Wilson's interval where they are independent hits and misses."""
     keep = ~np.isnan(shares)
-    kept = shares[keep]
-    if design.clusters(keep) is None and ((kept == 0) | (kept == 1)).all():
-        return wilson(int(kept.sum()), len(kept), reason)
+    if (~keep | (shares == 0) | (shares == 1)).all():
+        return share(shares == 1, keep, design, reason)
     return mean(shares, design, reason, bounds=(0.0, 1.0), imagined=(0.0, 1.0))
 
 

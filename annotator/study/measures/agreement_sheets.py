@@ -11,12 +11,11 @@ from adjudica.study.measures.wording import NAMES
 
 def summary(result: Agreement, *, everything: bool = False) -> Sheet:
     sizes = f"{counted(len(result.raters), 'rater')}, {counted(result.labels, 'label')}"
-    sheet = Sheet(f"{result.question}: {sizes}", ["", "Value [95% interval]", "Items", "0" + "1".rjust(19)])
     figures = _figures(result)
     shown = list(figures) if everything else [key for key in result.headline if key in figures]
-    lines = plots([figures[key] for key in shown], 20, (0, 1))
-    if any(figures[key].low < 0 for key in shown):
-        sheet.header[-1] = "1".rjust(20)
+    least = -1 if any(figures[key].low < 0 for key in shown) else 0
+    lines, axis = plots([figures[key] for key in shown], 20, (least, 1)), f"{least} ".ljust(18, "·") + " 1"
+    sheet = Sheet(f"{result.question}: {sizes}", ["", "Value [95% interval]", "Items", axis])
     for key, line in zip(shown, lines, strict=True):
         title = NAMES[key] + (f", {result.level}".replace("masi", "MASI") if key == "alpha" else "")
         sheet.add(title, sheet.figure(figures[key], 3), figures[key].n, line)

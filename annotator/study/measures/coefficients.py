@@ -8,7 +8,7 @@ import numpy as np
 from adjudica.codebooks.errors import UsageError
 from adjudica.stats import alpha
 from adjudica.stats.classification import accuracy
-from adjudica.stats.cohen import Weighting, cohen_kappa, confusion
+from adjudica.stats.cohen import Weighting, cohen_kappas, confusion
 from adjudica.stats.estimate import Estimate
 from adjudica.stats.fleiss import fleiss_and_ac1, percent_agreement
 from adjudica.stats.ratings import Overlap
@@ -75,10 +75,11 @@ def _pair(evidence: Evidence, overlap: Overlap, level: str) -> RaterPair:
     first, second = overlap.first, overlap.second
     # Declared labels are one step apart whatever they are called; bare numbers are as far apart as they say.
     steps = None if levels.kind.labels else levels.positions
-
-    def kappa(weighting: Weighting) -> Estimate:
-        return cohen_kappa(first, second, len(levels), weighting, design, steps).estimate()
-
+    weightings: list[Weighting] = ["plain", "linear", "quadratic"] if level in ORDERED else ["plain"]
+    kappas = [
+        draws.estimate() for draws in cohen_kappas(first, second, len(levels), weightings, design, steps)
+    ]
+    linear, quadratic = kappas[1:] or (None, None)
     matrix = None
     if len(levels) <= MOST_CONFUSED:
         matrix = Confusion(
@@ -87,8 +88,8 @@ def _pair(evidence: Evidence, overlap: Overlap, level: str) -> RaterPair:
     return RaterPair(
         (evidence.raters[overlap.raters[0]], evidence.raters[overlap.raters[1]]),
         accuracy(first, second, design),
-        kappa("plain"),
-        kappa("linear") if level in ORDERED else None,
-        kappa("quadratic") if level in ORDERED else None,
+        kappas[0],
+        linear,
+        quadratic,
         matrix,
     )

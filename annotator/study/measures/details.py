@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from adjudica.codebooks.items import plain
+from adjudica.codebooks.kinds.base import folded
 from adjudica.stats import biases
 from adjudica.stats.arrays import Floats, Ints
 from adjudica.stats.calibration import calibration
@@ -137,18 +138,31 @@ def _corpus(marking: Marking, marked: Marked) -> list[CorpusFigure] | None:
     place, codes = marked.place[keep], codes[keep]
     if (labels.round and not is_random(labels.round)) or (place >= 0).all():
         return None
+    drawn_from_part = _drawn_from_part(marking)
     design = design_of(labels.groups.codes[given.item[keep]])
 
     def figure(label: str | None, scale: Floats) -> CorpusFigure:
         truth, judged = np.append(_truth(marking, scale), np.nan)[place], scale[codes]
         average = mean if label is None else mean_share
         corrected = corrected_mean(truth, judged, design, share=label is not None)
+        if drawn_from_part:
+            corrected = replace(corrected, warning=drawn_from_part)
         return CorpusFigure(label, corrected, average(truth, design), average(judged, design))
 
     if levels.kind.graded:
         return [figure(None, levels.positions)]
     shown = list(levels.labels.items())[: 1 if levels.two_sided else _MOST_LABELS]
     return [figure(label, has.astype(float)) for label, has in shown]
+
+
+def _drawn_from_part(marking: Marking) -> str:
+    """A round that was drawn from some of the items is no random sample of them all."""
+    labels = marking.labels
+    for found in labels.rounds:
+        where = found.details.get("where") if found.pk in labels.chosen_rounds() else None
+        if where and not set(map(folded, where)) <= set(map(folded, labels.scope.where)):
+            return f"round {found.name!r} was drawn by {', '.join(where)}, so filter this figure the same way"
+    return ""
 
 
 def _truth(marking: Marking, scale: Floats) -> Floats:

@@ -65,15 +65,22 @@ def scores(ranking: Ranking) -> Sheet:
             )
             sheet.note("† Without the rulings that were made after seeing verdicts.")
     if ranking.judges[0].f1:
-        about = f"of {name(ranking.positive)!r}" if ranking.positive else "means over the labels"
+        about = (
+            f"of {name(ranking.positive)!r}"
+            if ranking.positive
+            else "means over the labels for which they are defined"
+        )
         sheet.note(f"Precision, recall and F1 are {about}.")
     return sheet.without_empty_columns()
 
 
 def answers(ranking: Ranking) -> Sheet:
     statistic = _STATISTICS[ranking.ranked_by]
-    sheet = Sheet("Accuracy and speed", ["Judge", "Items", "Accuracy", f"{statistic} as a rater", "Seconds"])
-    sheet.note("As a rater: marked as the raters are, against one rater fewer. Seconds: the median per item.")
+    sheet = Sheet(
+        "Accuracy and speed", ["Judge", "Items", "Accuracy", f"{statistic} as a rater", "Median seconds"]
+    )
+    if ranking.ceiling:
+        sheet.note("As a rater: marked as the raters are, against one rater fewer.")
     for row in standings(ranking):
         alike = getattr(row, ranking.ranked_by) if row is ranking.ceiling else row.as_a_rater
         figures = (sheet.figure(row.accuracy, 3), sheet.figure(alike, 3), sheet.figure(row.seconds, 1))
@@ -193,6 +200,7 @@ def systems(ranking: Ranking) -> Sheet:
 
 def corpus(ranking: Ranking) -> Sheet:
     sheet = Sheet("The whole corpus", ["Judge", "Of", "Corrected (PPI++)", "Labels alone", "Verdicts alone"])
+    sheet.note("These hold if the labelled items are a random sample of those that the judge answered.")
     for row in ranking.judges:
         for one in row.corpus or ():
             figures = (

@@ -14,6 +14,7 @@ from adjudica.stats.correlation import by_group, kendall, spearman
 from adjudica.stats.draws import Draws
 from adjudica.stats.estimate import Estimate
 from adjudica.stats.means import median
+from adjudica.stats.ratings import Ratings
 from adjudica.stats.resampling import Design
 from adjudica.stats.systems import system_correlation
 from adjudica.study.measures.levels import Levels
@@ -86,7 +87,7 @@ def ceiling(marking: Marking) -> tuple[Standing | None, list[Estimate | None]]:
     among = np.zeros(ratings.items, bool)
     for codes, rest in left_out(ratings):
         among |= codes >= 0
-        typical = levels.typical(rest) if levels.kind.labels else codes
+        typical = _untied(levels, rest) if levels.kind.labels else codes
         against = rest.means(levels.positions) if main == "spearman" else typical
         for name, draws in own.items():
             draws.append(draws_of(name, levels, codes, against if name == main else typical, design))
@@ -97,6 +98,14 @@ def ceiling(marking: Marking) -> tuple[Standing | None, list[Estimate | None]]:
         averaged(draws, among & (verdicts >= 0), design)
         for verdicts, draws in zip(judges, theirs, strict=True)
     ]
+
+
+def _untied(levels: Levels, rest: Ratings) -> Ints:
+    """Leaving out the items on which the rest tie would mark the raters on the easy ones only."""
+    typical = levels.typical(rest)
+    tied = (typical < 0) & (rest.sizes > 0)
+    typical[tied] = rest.code[rest.starts[tied]]
+    return typical
 
 
 def scores_against(marking: Marking, reference: Ints, codes: Ints) -> Scores:
