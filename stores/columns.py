@@ -4,9 +4,7 @@ SQLite joins each column into one text, which numpy takes apart far faster than 
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +14,7 @@ from sqlalchemy import ColumnElement, Select, case, exists, func, select
 from adjudica.codebooks.answers import LabelStatus, VerdictStatus
 from adjudica.codebooks.rounds import Purpose
 from adjudica.stores import items
+from adjudica.stores.coded import Coded, Coder, Ints, joined
 from adjudica.stores.schema import (
     batch,
     item,
@@ -31,21 +30,12 @@ from adjudica.stores.schema import (
 from adjudica.stores.sql import Connection
 from adjudica.stores.verdicts import CURRENT, Judge
 
-Ints = NDArray[np.integer[Any]]
-
 LABEL_STATUSES = (LabelStatus.OK, LabelStatus.UNSURE, LabelStatus.SKIPPED, LabelStatus.NONE)
 NOT_BLIND = len(LABEL_STATUSES)
 """In the place of a status, for an answer that was never given blind."""
 VERDICT_STATUSES = tuple(VerdictStatus)
 
 _ITEMS_AT_ONCE = 50_000
-
-
-class Coded(NamedTuple):
-    """A column of texts: each entry's index in `names`, or -1 for null."""
-
-    codes: Ints
-    names: list[str]
 
 
 class LabelColumns(NamedTuple):
@@ -69,20 +59,6 @@ class VerdictColumns(NamedTuple):
     contradicts: NDArray[np.bool_]
     cost: NDArray[np.float64]
     seconds: NDArray[np.float64]
-
-
-class Coder:
-    """Builds a `Coded` from parts."""
-
-    def __init__(self) -> None:
-        self._codes: defaultdict[str | None, int] = defaultdict(count().__next__, {None: -1})
-        self._parts: list[Ints] = []
-
-    def add(self, texts: Sequence[str | None]) -> None:
-        self._parts.append(np.fromiter(map(self._codes.__getitem__, texts), np.int32, len(texts)))
-
-    def coded(self) -> Coded:
-        return Coded(_joined(self._parts), [name for name in self._codes if name is not None])
 
 
 def blind_labels(db: Connection, question: int, purpose: Purpose = Purpose.LABEL) -> LabelColumns:
@@ -111,7 +87,7 @@ def blind_labels(db: Connection, question: int, purpose: Purpose = Purpose.LABEL
         for part, column in zip(parts, np.unravel_index(places, shape), strict=True):
             part.append(column.astype(np.int32))
         values.add(texts)
-    item_pk, rater_pk, round_pk, version_pk, status = map(_joined, parts)
+    item_pk, rater_pk, round_pk, version_pk, status = map(joined, parts)
     return LabelColumns(item_pk, rater_pk, round_pk, version_pk, status, values.coded())
 
 
@@ -177,7 +153,7 @@ def item_column(db: Connection, name: str, *, stored: bool = False) -> Coded:
     rows = list(_in_parts(db, query, item.c.pk))
     found = _coded(row[1] for row in rows)
     codes = np.full(_last(db, item.c.pk) + 1, -1, np.int32)
-    codes[_joined([_parsed(row[0]) for row in rows])] = found.codes
+    codes[joined([_parsed(row[0]) for row in rows])] = found.codes
     return Coded(codes, found.names)
 
 
@@ -229,7 +205,3 @@ def _coded(lists: Iterable[str]) -> Coded:
     for text in lists:
         coder.add(json.loads(text))
     return coder.coded()
-
-
-def _joined(parts: list[Ints]) -> Ints:
-    return np.concatenate(parts) if parts else np.zeros(0, np.int32)

@@ -83,6 +83,8 @@ def home(
 
 
 def main() -> None:
+    # Our matrices are small: more threads only spin, and on a busy machine wait for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -163,7 +163,7 @@ def shapes(items, folder):
 PARTS = {part.__name__: part for part in (alpha, study, ranking, files, shapes)}
 
 if __name__ == "__main__":
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # For the baselines too: idle threads count as CPU time.
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[2:] or PARTS:
             PARTS[name](int(sys.argv[1]) if sys.argv[1:] else 1_000_000, Path(scratch))

@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from adjudica.study.measures.ranking import rank
+from adjudica.study.measures.results import to_json
+from adjudica.study.measures.scope import Scope
 from support.commands import adjudica
 
 
@@ -32,7 +35,7 @@ def test_summeval(new_study, shared, expected):
         alphas = {name: figures[f"alpha_{level}"] for name, figures in expected["summeval"].items()}
         assert {one["name"]: one["alpha"]["value"] for one in parts} == pytest.approx(alphas, abs=1e-9)
     for name, figures in expected["summeval"].items():
-        judges = adjudica("rank", "--question", name, "--json", study=study).json["judges"]
+        judges = to_json(rank(study, Scope(name), in_depth=False))["judges"]
         assert [one["name"] for one in judges] == sorted(
             figures["judges"], key=lambda one: -figures["judges"][one]["spearman"]
         )

@@ -15,7 +15,7 @@ from adjudica.study.judging.asking import Ask, Asker
 from adjudica.study.knowledge import results
 from adjudica.study.knowledge.plans import Plan
 from adjudica.study.knowledge.results import Record, UsedSource
-from adjudica.study.measures.evidence import design_of
+from adjudica.study.measures.rated import design_of
 
 
 class Testing:

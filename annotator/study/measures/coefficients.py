@@ -12,8 +12,8 @@ from adjudica.stats.cohen import Weighting, cohen_kappas, confusion
 from adjudica.stats.estimate import Estimate
 from adjudica.stats.fleiss import fleiss_and_ac1, percent_agreement
 from adjudica.stats.ratings import Overlap
-from adjudica.study.measures.evidence import Evidence
 from adjudica.study.measures.levels import Levels
+from adjudica.study.measures.rated import Evidence
 from adjudica.study.measures.results import Confusion, Part, RaterPair
 
 LEVELS = ("nominal", "ordinal", "interval", "ratio", "masi")

@@ -17,8 +17,8 @@ from adjudica.stats.resampling import Design
 from adjudica.stats.systems import MOST_SYSTEMS, favour, system_means
 from adjudica.stores import columns, items
 from adjudica.stores.sql import Connection, chunks
-from adjudica.study.measures.evidence import design_of
 from adjudica.study.measures.marking import Marked, Marking
+from adjudica.study.measures.rated import design_of
 from adjudica.study.measures.results import (
     Band,
     Biases,

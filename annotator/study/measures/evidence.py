@@ -1,21 +1,20 @@
 """The labels that a figure may rest on. The rules of evidence on blindness and sampling are applied here."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.rounds import Purpose
-from adjudica.stats.arrays import Ints, Mask, numbered, representatives
+from adjudica.stats.arrays import Ints, Mask
 from adjudica.stats.ratings import Ratings
-from adjudica.stats.resampling import Design
 from adjudica.stores import columns, raters, rounds
-from adjudica.stores.columns import LABEL_STATUSES, NOT_BLIND, Coded, LabelColumns
+from adjudica.stores.columns import LABEL_STATUSES, NOT_BLIND, LabelColumns
 from adjudica.stores.sql import Connection
 from adjudica.study.core import Study
 from adjudica.study.measures.levels import Levels
+from adjudica.study.measures.rated import Evidence, design_of
 from adjudica.study.measures.scope import (
     Scope,
     is_random,
@@ -26,32 +25,6 @@ from adjudica.study.measures.scope import (
 )
 
 _OK, _UNSURE, _SKIPPED = map(LABEL_STATUSES.index, (LabelStatus.OK, LabelStatus.UNSURE, LabelStatus.SKIPPED))
-
-
-@dataclass(frozen=True)
-class Evidence:
-    levels: Levels
-    raters: list[str]
-    """In the order of their names, as `ratings` numbers them."""
-    items: Ints
-    """The pk of each item of `ratings`, rising."""
-    ratings: Ratings
-    design: Design
-    left_out: dict[str, int] = field(default_factory=dict)
-    """How many answers are not among the ratings, by the reason."""
-
-    def of(self, keep: Mask) -> "Evidence":
-        """Some of the items."""
-        ratings = self.ratings.only(np.flatnonzero(keep))
-        return replace(
-            self, items=self.items[keep], ratings=ratings, design=self.design.of(keep), left_out={}
-        )
-
-    def places(self, pks: Ints) -> Ints:
-        """Where these items are among ours, or -1."""
-        places = np.full(max(self.items.max(initial=0), pks.max(initial=0)) + 1, -1)
-        places[self.items] = np.arange(len(self.items))
-        return places[pks]
 
 
 class Labels:
@@ -142,23 +115,6 @@ class Labels:
 
     def repeats(self, db: Connection) -> LabelColumns:
         return columns.blind_labels(db, self.question_pk, Purpose.REPEAT)
-
-
-def design_of(groups: Ints) -> Design:
-    """From each item's group code, or -1 for none."""
-    if not (groups >= 0).any():
-        return Design()
-    return Design(np.where(groups >= 0, groups, groups.max() + 1 + np.arange(len(groups))))
-
-
-def by_name(column: Coded, pks: Ints) -> Coded:
-    """The column for these items, with only the names that they use, sorted."""
-    codes = column.codes[pks]
-    index, count = numbered(codes[codes >= 0])
-    used = sorted(codes[codes >= 0][representatives(index, count)].tolist(), key=column.names.__getitem__)
-    renumbered = np.full(len(column.names) + 1, -1)
-    renumbered[used] = np.arange(len(used))
-    return Coded(renumbered[codes], [column.names[code] for code in used])
 
 
 def _wanted(db: Connection, scope: Scope, size: int) -> Mask:

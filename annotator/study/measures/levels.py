@@ -9,7 +9,7 @@ from adjudica.codebooks.kinds.base import Kind
 from adjudica.codebooks.kinds.binary import Binary
 from adjudica.stats.arrays import Floats, Ints, Mask, numbered, representatives
 from adjudica.stats.ratings import Ratings
-from adjudica.stores.columns import Coded
+from adjudica.stores.coded import Coded
 
 
 class Levels:

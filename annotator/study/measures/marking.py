@@ -8,14 +8,16 @@ from adjudica.codebooks.answers import RulingStatus
 from adjudica.stats.arrays import Floats, Ints, Mask
 from adjudica.stats.systems import Systems
 from adjudica.stores import columns, verdicts
-from adjudica.stores.columns import VERDICT_STATUSES, Coded, VerdictColumns
+from adjudica.stores.coded import Coded
+from adjudica.stores.columns import VERDICT_STATUSES, VerdictColumns
 from adjudica.stores.questions import standing_with
 from adjudica.stores.rulings import StoredRuling
 from adjudica.stores.sql import Connection
 from adjudica.stores.verdicts import Judge
 from adjudica.study.cases import Dispute, cases
 from adjudica.study.core import Study
-from adjudica.study.measures.evidence import Labels, by_name
+from adjudica.study.measures.evidence import Labels
+from adjudica.study.measures.rated import by_name
 from adjudica.study.measures.scope import Scope
 
 

@@ -1,17 +1,11 @@
-"""Each rater beside the others, and beside themselves."""
-
-from dataclasses import replace
+"""Each rater beside the others."""
 
 import numpy as np
 
-from adjudica.stats.arrays import Floats, Ints, ratio, sum_by
+from adjudica.stats.arrays import Floats, ratio, sum_by
 from adjudica.stats.biases import leniency
-from adjudica.stats.classification import accuracy
-from adjudica.stats.cohen import cohen_kappa
-from adjudica.stats.means import mean_share, median
-from adjudica.stores import columns
-from adjudica.study.core import Study
-from adjudica.study.measures.evidence import Evidence, Labels
+from adjudica.stats.means import mean_share
+from adjudica.study.measures.rated import Evidence
 from adjudica.study.measures.results import RaterProfile
 
 _ALONE = "nobody else labelled these items"
@@ -31,37 +25,6 @@ def of_ratings(evidence: Evidence) -> list[RaterProfile]:
         bias = leniency(scales[label][codes], rests[label][own], step, design)
         profiles.append(RaterProfile(name, len(own), mean_share(matching[own], design, _ALONE), bias, label))
     return profiles
-
-
-def of_study(study: Study, labels: Labels, evidence: Evidence) -> list[RaterProfile]:
-    """With pace and hidden repeats, which only a study knows."""
-    with study.read() as db:
-        item, rater, round_, seconds = columns.label_seconds(db, labels.question_pk)
-        repeats = labels.repeats(db)
-    timed = labels.wanted[item] & np.isin(round_, labels.chosen_rounds())
-    if len(repeats.item):
-        both = labels.evidence(values=repeats.value.names)
-        again = both.levels.codes(repeats.value)
-        counted, _ = labels.first_judgements(repeats, again)
-    pks = {name: pk for pk, name in labels.names.items()}
-    profiles = []
-    for number, profile in enumerate(of_ratings(evidence)):
-        if len(own_seconds := seconds[timed & (rater == pks[profile.name])]):
-            profile = replace(profile, seconds=median(own_seconds))
-        if len(repeats.item) and len(own := counted[repeats.rater[counted] == pks[profile.name]]):
-            profile = _with_self(profile, both, number, repeats.item[own], again[own])
-        profiles.append(profile)
-    return profiles
-
-
-def _with_self(
-    profile: RaterProfile, evidence: Evidence, rater: int, items: Ints, again: Ints
-) -> RaterProfile:
-    places = evidence.places(items)
-    places, again = places[places >= 0], again[places >= 0]
-    first, design = evidence.ratings.column(rater)[places], evidence.design.of(places)
-    kappa = cohen_kappa(first, again, len(evidence.levels), design=design).estimate()
-    return replace(profile, with_self=accuracy(first, again, design), kappa_with_self=kappa)
 
 
 def _scales(evidence: Evidence) -> dict[str | None, Floats]:

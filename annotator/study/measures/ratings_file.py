@@ -1,5 +1,8 @@
 """Agreement in a bare ratings file, with no study and no codebook."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,7 +15,7 @@ from adjudica.codebooks.kinds.multi import Multi, listed_parts
 from adjudica.codebooks.kinds.number import Number
 from adjudica.codebooks.kinds.scale import Scale
 from adjudica.stats.ratings import Ratings
-from adjudica.stores.columns import Coded, Coder
+from adjudica.stores.coded import Coded, Coder
 from adjudica.stores.readers import names
 from adjudica.stores.readers import ratings as reader
 from adjudica.stores.readers.entries import EntryReader
@@ -21,10 +24,10 @@ from adjudica.stores.readers.filters import Selection, parse_mapping
 from adjudica.stores.readers.label_columns import LabelColumns, Layout, choose_layout
 from adjudica.stores.readers.table import ReadOptions
 from adjudica.study.measures import profiles
-from adjudica.study.measures.agreement import by_label, by_value, measured
 from adjudica.study.measures.coefficients import MOST_CATEGORIES, ORDERED, level_for, part
-from adjudica.study.measures.evidence import Evidence, by_name, design_of
 from adjudica.study.measures.levels import Levels
+from adjudica.study.measures.overview import by_label, by_value, measured
+from adjudica.study.measures.rated import Evidence, by_name, design_of
 from adjudica.study.measures.results import Agreement
 
 __all__ = ["FileRequest", "LabelColumns", "ReadOptions", "file_agreement"]
@@ -61,7 +64,7 @@ def file_agreement(
         raise UsageError(
             "--scale takes two or more different labels.", "For example: --scale low,medium,high"
         )
-    with open_table(request.file, request.options) as table:
+    with _collector_paused(), open_table(request.file, request.options) as table:
         layout = choose_layout(table, request.columns)
         selection = Selection(table, request.where)
         # Among sets an empty list is an answer, and the scale lists their members.
@@ -92,6 +95,18 @@ def file_agreement(
     return result, [f"Read {table.name} with {flags}", *guess, *table.source.notes]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes millions of rows and no cycles, and collections would scan all that is kept."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 def _evidence(
     read: reader.Ratings, scale: tuple[str, ...], level: str | None, groups: dict[str, str]
 ) -> Evidence:
@@ -117,16 +132,18 @@ def _kind(read: reader.Ratings, scale: tuple[str, ...], level: str | None) -> Ki
         return Multi(scale or tuple(sorted(part for key, part in parts.items() if key != "none")))
     if level is None and any(label.startswith('["') for label in read.labels):
         raise UsageError("Some labels are lists.", "Give --level masi to compare them as sets.")
+    if read.numeric and not scale and level != "nominal" and (level or len(read.labels) != 2):
+        return Number()
     labels = scale or tuple(sorted(read.labels, key=lambda label: (as_number(label) or 0, label)))
-    if level in ORDERED and not (scale or read.numeric):
+    if level in ORDERED and not scale:
         raise UsageError(
             f"The level {level} needs the labels' order, and they are not numbers.",
             f"Give it with --scale, as in --scale {','.join(labels[:10])}.",
         )
     if len(labels) == 2 and level in (None, "nominal"):
         return Binary(labels if scale else labels[::-1])
-    if level != "nominal" and (scale or read.numeric):
-        return Scale(scale) if scale else Number()
+    if scale and level != "nominal":
+        return Scale(scale)
     if len(labels) > MOST_CATEGORIES:
         raise AdjudicaError(
             f"There are {len(labels):,} different labels.", "Name the right column with --label."

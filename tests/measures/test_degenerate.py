@@ -1,0 +1,84 @@
+"""Tiny, lopsided studies: every figure is a number within its interval, or null with a reason."""
+
+import json
+import os
+import random
+
+import pytest
+
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.items import Item
+from adjudica.study.measures import agreement_sheets, ranking_sheets
+from adjudica.study.measures.agreement import agreement
+from adjudica.study.measures.ranking import rank
+from adjudica.study.measures.results import to_json
+from adjudica.study.measures.scope import Scope
+from support.studies import EVERY_KIND, add_items, add_labels, add_rulings, add_verdicts
+
+ANSWERS = {
+    "scam": ["yes", "no"],
+    "channel": ["phone", "mail", "door"],
+    "harm": ["1", "2", "5"],
+    "better": ["first", "tie", "second"],
+    "lost": ["[]", '["cash"]', '["cash", "data"]', '["data", "hours"]'],
+    "chance": ["0", "0.1", "0.7", "100"],
+}
+
+
+def check(node):
+    if isinstance(node, dict) and "value" in node:
+        assert node["reason"] if node["value"] is None else node["low"] <= node["value"] <= node["high"], node
+        assert node["value"] is None or node["n"] > 0, node
+    elif isinstance(node, dict | list):
+        for part in node.values() if isinstance(node, dict) else node:
+            check(part)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 6))))
+def test_nothing_breaks(new_study, seed):
+    chance, study = random.Random(seed), new_study(EVERY_KIND)
+    size, groups, sides = (
+        chance.choice([1, 2, 3, 6, 12]),
+        chance.choice([[None], ["g"], [None, "g", "h"]]),
+        1 + seed % 2,
+    )
+    items = [
+        Item(
+            f"i{n}",
+            ("x" * chance.randrange(3),) * sides,
+            "",
+            tuple(chance.sample("ABCD", sides * (n != 2))),
+            chance.choice(groups),
+        )
+        for n in range(size)
+    ]
+    add_items(study, items)
+    for question, answers in ANSWERS.items():
+
+        def some(*missing, answers=answers):
+            used, share = chance.sample(answers, chance.randint(1, len(answers))), chance.choice([0.4, 1, 1])
+            used = chance.choice([used, used * 2 + [*missing], used, missing])
+            return {item.id: chance.choice(used) for item in items if chance.random() < share}
+
+        for rater in range(chance.randrange(5)):
+            add_labels(study, f"r{rater}", some("<skipped>", "<unsure>"), question)
+            add_labels(study, f"r{rater}", some("<skipped>", "<unsure>"), question, purpose="repeat")
+        for judge in range(3):
+            add_verdicts(study, f"j{judge}", some("<refused>"), question, held_out=chance.random() < 0.9)
+        if chance.random() < 0.4:
+            add_rulings(study, some("<excluded>"), question, batch=1, blind=chance.random() < 0.5)
+
+        for by in ("rater", chance.choice(["label", "round", "version"])):
+            result = agreement(
+                study, Scope(question), by=by, level="ratio" if by == "round" and question != "lost" else None
+            )
+            check(json.loads(json.dumps(to_json(result), allow_nan=False)))
+            agreement_sheets.summary(result, everything=True)
+            agreement_sheets.breakdown(result)
+        try:
+            ranking = rank(study, Scope(question))
+        except AdjudicaError as error:
+            assert "no labels" in error.message or "No judge" in error.message
+            continue
+        check(json.loads(json.dumps(to_json(ranking), allow_nan=False)))
+        assert "Ranking" in ranking_sheets.sheets(ranking)
