@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 CODE := annotator judges stores exports codebooks
 
-.PHONY: demo test lint bench install dev linked clean
+.PHONY: demo test lint bench screenshots install dev linked clean
 
 demo: install
 	@$(BIN)/python -m adjudica demo
@@ -17,6 +17,9 @@ lint: dev
 	$(BIN)/python -m ruff format --check .
 	$(BIN)/python -m mypy
 	$(BIN)/lint-imports
+
+screenshots: dev
+	PYTHONPATH=tests $(BIN)/python tests/screenshots.py
 
 bench: dev
 	@for benchmark in tests/benchmarks/bench_*.py; do PYTHONPATH=tests $(BIN)/python $$benchmark || exit 1; done

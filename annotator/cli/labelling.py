@@ -71,9 +71,13 @@ def moderate(
     moderator: Annotated[str, typer.Option("--as", metavar="NAME", help="Your name.")],
     reason: ReasonOption = None,
     question: QuestionOption = None,
+    item: Annotated[
+        str | None, typer.Option(metavar="ID", help="Just this item, in the queue or not.")
+    ] = None,
     study: StudyOption = None,
 ) -> None:
     """Rule on the queue."""
+    from adjudica.study.moderation import Moderation
     from adjudica.study.queue import named_reasons
     from adjudica.tui.app import run
     from adjudica.tui.moderate import ModerateScreen
@@ -82,4 +86,8 @@ def moderate(
         reasons = named_reasons(listed(",".join(reason or ())))
         only = question and opened.codebook.question(question).id
         require_terminal()
-        run(opened, partial(ModerateScreen, reasons, only), confirmed_name(opened, moderator))
+        name = confirmed_name(opened, moderator)
+        work = Moderation(opened, name)
+        if item is not None:
+            work.begin_on(item, only)
+        run(opened, partial(ModerateScreen, reasons, only, item, work), name)

@@ -71,13 +71,16 @@ class Moderation:
         self.keys, self.reasons, self.place = keys, reasons, -1
         self.advance()
 
-    def begin_on(self, item_id: str) -> None:
-        """Every question on one item, whether or not it is in the queue."""
+    def begin_on(self, item_id: str, only: str | None = None) -> None:
+        """One question or all on one item, whether or not it is in the queue."""
         with self.study.read() as db:
             pk = items.pks_of(db, [item_id]).get(item_id)
         if pk is None:
             raise AdjudicaError(f"There is no item {item_id!r}.")
-        self.keys, self.reasons = [(pk, question.id) for question in self.study.codebook.questions], ()
+        self.keys, self.reasons = (
+            [(pk, question.id) for question in self.study.codebook.questions if only in (None, question.id)],
+            (),
+        )
         self._go(0)
 
     def advance(self) -> None:

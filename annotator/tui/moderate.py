@@ -41,18 +41,22 @@ class ModerateScreen(AnsweringScreen):
     """
 
     def __init__(
-        self, reasons: Collection[Reason] = USUAL, question: str | None = None, item_id: str | None = None
+        self,
+        reasons: Collection[Reason] = USUAL,
+        question: str | None = None,
+        item_id: str | None = None,
+        work: Moderation | None = None,
     ) -> None:
         super().__init__()
-        self.work = Moderation(self.study, self.app.person or "")
+        self.work = work or Moderation(self.study, self.app.person or "")
         self._reasons, self._only, self._item_id = reasons, question, item_id
         self._precedents = Precedents(self.study, self.work.moderator.pk)
         self._evidence, self._ending = Evidence(), Static("Reading the queue…", classes="empty")
         self._reason = ""
         """Typed ahead of the ruling that it will go with."""
         self._left = 0
-        if item_id is not None:
-            self.work.begin_on(item_id)
+        if item_id is not None and work is None:
+            self.work.begin_on(item_id, question)
         self.add_class("-done")
 
     def body(self) -> ComposeResult:
@@ -111,7 +115,7 @@ class ModerateScreen(AnsweringScreen):
 
     def reload(self) -> None:
         if self._item_id is not None:
-            self._do(partial(self.work.begin_on, self._item_id))
+            self._do(partial(self.work.begin_on, self._item_id, self._only))
             return
         reasons = self._reasons
 
