@@ -49,7 +49,8 @@ def list_blocks(
     all_agree: AllAgree = False,
     refused: Refused = False,
     by: Annotated[
-        str | None, typer.Option(metavar="COL", help="Split by a column, by confidence or by agreement.")
+        str | None,
+        typer.Option(metavar="COL", help="Split by a column, by judge-confidence, or by all-agree."),
     ] = None,
     tolerance: Tolerance = None,
     question: QuestionOption = None,

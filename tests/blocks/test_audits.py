@@ -240,10 +240,21 @@ def test_filters(study):
 
     assert [size(), size(refused=True), size(all_agree=True), size(where={"side": ["a"]})] == [97, 2, 2, 48]
     assert [size(min_confidence=0.9), size(max_confidence=0.9), size(max_confidence=1)] == [40, 0, 40]
-    assert [(str(part.filter), part.size) for part in split(study, YES, "confidence")[1]] == [
+    assert [(str(part.filter), part.size) for part in split(study, YES, "judge-confidence")[1]] == [
         ("yes, confidence ≥ 0.99", 10),
         ("yes, confidence 0.9 to 0.99", 30),
     ]
+
+
+def test_splitting_by_a_column_of_any_name_but_not_of_any_variety(new_study):
+    study = new_study()
+    columns = [{"agreement": str(n % 2), "serial": str(n)} for n in range(600)]
+    add_items(
+        study, [Item(item, ("Text",), metadata=own) for item, own in zip(ids(1, 600), columns, strict=True)]
+    )
+    assert [part.size for part in split(judged(study, 600), YES, "agreement")[1]] == [300, 300]
+    with pytest.raises(AdjudicaError, match="600 parts"):
+        split(study, YES, "serial")
 
 
 def test_a_walk_shows_reasons_and_is_no_evidence(study):

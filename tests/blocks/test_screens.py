@@ -24,11 +24,11 @@ def study(new_study):
 async def test_from_home_to_an_accepted_block_and_back(study):
     async with opened(study, HomeScreen, "ana") as pilot:
         await press(pilot, "b", "enter", "down", "down", "enter", "y")
-        assert "0 errors in 1 check" in shown(pilot) and "8 more to accept" in shown(pilot)
+        assert "0 errors in 1 check" in shown(pilot) and "8 to go" in shown(pilot)
         await press(pilot, *"y" * 8)
         assert "at most 20% of its 20 verdicts" in shown(pilot) and len(block_gold(study)) == 11
         await press(pilot, "u")
-        assert block_gold(study) == {} and "1 more to accept" in shown(pilot)
+        assert block_gold(study) == {} and "1 to go" in shown(pilot)
         await press(pilot, "y", "q", "x")
         assert block_gold(study) == {} and "x restore" in shown(pilot)
         await press(pilot, "x")

@@ -1,5 +1,6 @@
 """Beginning an audit, labelling its sample, and taking it back."""
 
+import random
 from collections.abc import Mapping
 from functools import partial
 
@@ -95,13 +96,16 @@ class _AuditWorklist(BlockWorklist):
     def __init__(self, study: Study, rater: int, *, audit: Audit) -> None:
         super().__init__(study, rater, question=audit.block.question, round_pk=audit.block.round)
         self.audit = audit
+        self._assessed_in: Connection | None = None
 
     def following(self, db: Connection) -> int | None:
-        self.changed(db)
+        # An answer has just done this, in the same transaction.
+        if db is not self._assessed_in:
+            self.changed(db)
         return self.audit.next_item
 
     def changed(self, db: Connection) -> None:
-        self.audit = assess(self.study, db, self.audit.block)
+        self.audit, self._assessed_in = assess(self.study, db, self.audit.block), db
         record_decision(db, self.audit, self.rater)
 
 
@@ -136,8 +140,9 @@ def _freeze(study: Study, db: Connection, judge: int, wanted: Filter, members: l
     taken, name = {found.name for found in rounds.every(db)}, f"(audit {len(blocks.every(db)) + 1})"
     while name in taken:
         name += "+"
-    seed, ids = items.seeded(study.seed, name), items.ids_of(db, (one.item for one in members))
-    members.sort(key=lambda one: items.seeded(seed, ids[one.item]))
+    seed = items.seeded(study.seed, name)
+    members.sort()
+    random.Random(seed).shuffle(members)
     held_in = rounds.ensure(db, name, Origin.AUDIT, Selection.TARGETED, seed, {"judge": wanted.judge})
     version = study.versions[wanted.question or ""]
     return blocks.freeze(db, judge, (version.question, version.pk), held_in.pk, wanted.options, members)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from adjudica.codebooks.answers import VerdictStatus
-from adjudica.codebooks.errors import UsageError
+from adjudica.codebooks.errors import AdjudicaError, UsageError
 from adjudica.stats.sequential import Decision, Rule
 from adjudica.stores import assignments, blocks, items, verdicts
 from adjudica.stores.blocks import Candidate, Member
@@ -18,8 +18,10 @@ from adjudica.study.blocks.filters import Filter, check_columns, check_judge
 from adjudica.study.core import Study
 
 TOLERANCE = 0.05
-BY_CONFIDENCE, BY_AGREEMENT = "confidence", "agreement"
+BY_CONFIDENCE, BY_AGREEMENT = "judge-confidence", "all-agree"
+"""Plainer words are often the names of columns."""
 
+_MOST_PARTS = 500
 _CUTS = (0.7, 0.9, 0.99)
 _NO_LABEL = (VerdictStatus.REFUSED, VerdictStatus.UNREADABLE)
 
@@ -95,8 +97,9 @@ class Pool:
         offered = _said(found)
         keepers = [(audit, rest) for audit, rest in self._running if not rest.isdisjoint(offered)]
         keepers += [(audit, rest) for audit, rest in self._failed if rest <= offered]
-        kept = set().union(*(rest for _, rest in keepers))
-        return [one for one in found if (one.item, one.value) not in kept], [audit for audit, _ in keepers]
+        for _, rest in keepers:
+            offered = offered - rest
+        return [one for one in found if (one.item, one.value) in offered], [audit for audit, _ in keepers]
 
     def draft(self, wanted: Filter, among: Sequence[Candidate] | None = None) -> Draft:
         return Draft(wanted, len(self.unclaimed(self.matching(wanted, among))[0]))
@@ -168,6 +171,11 @@ def _by_column(pool: Pool, whole: Filter, column: str) -> Iterator[Draft]:
     for one in pool.matching(whole):
         if one.part is not None:
             parts[one.part].append(one)
+    if len(parts) > _MOST_PARTS:
+        raise AdjudicaError(
+            f"{column!r} would split this block into {len(parts):,} parts.",
+            f"Choose a column with at most {_MOST_PARTS} values, or name some with --where.",
+        )
     for value, among in sorted(parts.items()):
         yield pool.draft(replace(whole, where={**whole.where, column: [value]}), among)
 

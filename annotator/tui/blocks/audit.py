@@ -9,7 +9,7 @@ from adjudica.study.blocks.audits import Standing
 from adjudica.tui.blocks.work import BlockWorkScreen
 from adjudica.tui.text import literal
 
-_GAUGE = 15
+_GAUGE = 11
 
 
 class AuditScreen(BlockWorkScreen):
@@ -47,13 +47,12 @@ class AuditScreen(BlockWorkScreen):
     def _standing(self) -> Content:
         audit = self.work.audit
         place = round((audit.tally.lean + 1) / 2 * (_GAUGE - 1))
+        next_step = ""
         if audit.standing is Standing.OPEN:
             place = min(max(place, 1), _GAUGE - 2)
-            next_step = f"{audit.rule.to_accept(audit.tally):,} more to accept"
+            next_step = f"{audit.rule.to_accept(audit.tally):,} to go"
             if audit.rule.to_reject(audit.tally) == 1:
-                next_step += ", 1 error rejects"
-        else:
-            next_step = audit.standing
+                next_step += "; an error rejects"
         return Content.assemble(
             literal(f"{wording.evidence(audit)}  ", "bold $text-warning" if audit.tally.errors else "bold"),
             literal("reject " + "─" * place, "$text-muted"),

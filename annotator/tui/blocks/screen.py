@@ -40,7 +40,7 @@ class ToleranceChoice(Choose):
             str(share): f"{wording.percent(share):>4}  {counted(draft.checks(share), 'check')}"
             for share in _TOLERANCES
         }
-        hint = "It cannot be changed once you have begun. Each error adds to the checks."
+        hint = "Fixed once you have begun. The checks shown assume that none is an error."
         super().__init__(f"What share of the {draft.size:,} may be wrong?", options, hint)
 
     def on_mount(self) -> None:
@@ -90,7 +90,7 @@ class BlocksScreen(StudyScreen):
             audits, new = drafts.overview(study) if parts_of is None else drafts.split(study, *parts_of)
             return [*audits, *new]
 
-        self.compute(find, self._show, group="list")
+        self.compute(find, self._show, self._show_nothing, group="list")
 
     def on_resize(self) -> None:
         if self._rows:
@@ -186,6 +186,10 @@ class BlocksScreen(StudyScreen):
     def _failed(self, error: AdjudicaError) -> None:
         self.on_screen_resume()
         raise error
+
+    def _show_nothing(self, error: AdjudicaError) -> None:
+        self._show([])
+        self._empty.update(literal(str(error)))
 
     def _show(self, rows: Sequence[Row]) -> None:
         before, place, self._rows = self._chosen, self._table.cursor_row, rows
