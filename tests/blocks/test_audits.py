@@ -257,7 +257,8 @@ def test_splitting_by_a_column_of_any_name_but_not_of_any_variety(new_study):
         split(study, YES, "serial")
 
 
-def test_a_walk_shows_reasons_and_is_no_evidence(study):
+def test_a_walk_shows_reasons_and_is_no_evidence(new_study):
+    study = judged(new_study(items=6), 6)
     add_verdicts(study, "gpt", {"i1": "yes"}, reason="A caller posed as the bank.")
     audit = begin(study, YES, "ana", 0.2)
     walk = Walk(study, "ana", *remainder(study, audit))
@@ -265,7 +266,7 @@ def test_a_walk_shows_reasons_and_is_no_evidence(study):
     walk.answer("no")
     walk.answer("no")
     walk.undo()
-    assert play(walk) == ids(2, 100)
+    assert play(walk) == ids(2, 6)
     assert every_case(study)["i1"].gold == ("no", "single")
     assert audits(study)[0].tally.checked == 0
 

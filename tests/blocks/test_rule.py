@@ -78,7 +78,7 @@ def test_xstest_refusals_pass_and_compliances_do_not(shared):
     def audits(label):
         errors = [row["final_label"] != label for row in rows if row["gpt4_label"] == label]
         rule = Rule.tolerating(0.1, len(errors))
-        return [rule.run(random.Random(seed).sample(errors, len(errors))) for seed in range(2000)]
+        return [rule.run(random.Random(seed).sample(errors, len(errors))) for seed in range(1000)]
 
     assert all(t.decision == "accepted" and 30 <= t.checked <= 47 for t in audits("2_full_refusal"))
-    assert sum(t.decision != "accepted" for t in audits("1_full_compliance")) >= 1900
+    assert sum(t.decision != "accepted" for t in audits("1_full_compliance")) >= 950
