@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
+from threadpoolctl import threadpool_limits
 
 from adjudica.codebooks.answers import VerdictStatus
 from adjudica.codebooks.errors import AdjudicaError
@@ -89,7 +90,7 @@ class _Model:
             examples = [*examples, *((item.swapped(), kind.swap(value)) for item, value in examples)]
         items, values = [item for item, _ in examples], [value for _, value in examples]
         self._words = TfidfVectorizer(
-            ngram_range=(1, 2), sublinear_tf=True, max_features=100_000, token_pattern=r"\w+|[^\w\s]"
+            ngram_range=(1, 2), sublinear_tf=True, max_features=30_000, token_pattern=r"\w+|[^\w\s]"
         )
         # The extra word keeps the vocabulary from being empty.
         self._words.fit([*(item.full_text for item in items), "_"])
@@ -129,7 +130,8 @@ class _Model:
 
 def _classifier(features: Any, targets: Sequence[str | bool]) -> Any:
     model = LogisticRegression(C=10, class_weight="balanced", max_iter=300)
-    with warnings.catch_warnings():
+    # Threads only get in each other's way on vectors this short, and badly so on a busy machine.
+    with warnings.catch_warnings(), threadpool_limits(1):
         # Few labels in many classes, and slow convergence, are the user's data and not a fault.
         warnings.simplefilter("ignore")
         return (model if len(set(targets)) > 1 else DummyClassifier()).fit(features, targets)
