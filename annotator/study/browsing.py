@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from adjudica.codebooks.answers import LabelStatus, RulingStatus
+from adjudica.codebooks.answers import Basis, LabelStatus, RulingStatus
 from adjudica.codebooks.items import Item
 from adjudica.codebooks.model import Question
 from adjudica.stores import browsing, histories, items, questions, raters, verdicts
@@ -212,7 +212,7 @@ class Browser:
                 said = {v.rater: _said(question, v.status, v.value) + "*" * v.stale for v in case.votes}
                 row = replace(row, own=said.get(self.viewer, ""))
                 if "labels" in shown:
-                    row = replace(row, labels=list(said.values()), outcome=_outcome(case))
+                    row = replace(row, labels=list(said.values()), outcome=_outcome(case, shown))
                     seen |= {(pk, "labels")} if case.ruling or said.keys() - {self.viewer} else set()
             rows.append(row)
         return rows, seen
@@ -231,7 +231,9 @@ def _said(question: Question, status: str, value: str | None) -> str:
     return question.kind.show(value)
 
 
-def _outcome(case: Case) -> str:
+def _outcome(case: Case, shown: frozenset[Exposure]) -> str:
+    if case.gold is not None and case.gold.basis == Basis.BLOCK and "verdicts" not in shown:
+        return "(block)"  # Its gold label is a judge's verdict.
     if case.gold is not None:
         return case.question.kind.show(case.gold.value)
     return "" if case.state == State.UNANSWERED else f"({case.state})"

@@ -147,7 +147,11 @@ class AnsweringScreen(StudyScreen, inherit_bindings=False):
         return [(hint, partial(self.attempt, run)) for hint, run in runs]
 
     def on_screen_resume(self) -> None:
-        # The palette leads to the Codebook screen, and an answer must be to the wording on screen.
+        # After a dialog's own callback, which may catch up without losing the place.
+        self.call_after_refresh(self._catch_up)
+
+    def _catch_up(self) -> None:
+        """The palette leads to the Codebook screen, and an answer must be to the wording on screen."""
         if self.question is not None and self.question not in self.study.codebook.questions:
             self.question = None
             self.attempt(self.reload)

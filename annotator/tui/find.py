@@ -7,13 +7,14 @@ from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.message import Message
 from textual.widgets import DataTable, Static
 from textual.worker import get_current_worker
 
 from adjudica.codebooks.display import counted
+from adjudica.codebooks.errors import AdjudicaError
 from adjudica.study import searching
 from adjudica.study.browsing import Browser, Filter, Page, Query, Row
 from adjudica.tui.dialogs import Prompt
@@ -27,6 +28,12 @@ _SEARCH_HINT = 'Words, or their beginnings; "a phrase" in quotes; or an item\'s 
 
 class Rows(DataTable[Text], inherit_bindings=False):
     """Holds one screenful, so the screen handles the keys that would scroll it."""
+
+    class Resized(Message):
+        pass
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
 
 
 class FindScreen(StudyScreen):
@@ -42,6 +49,7 @@ class FindScreen(StudyScreen):
     DEFAULT_CSS = """
     FindScreen Rows { height: 1fr; overflow: hidden hidden; padding: 0; }
     FindScreen Rows:focus { background-tint: transparent; }
+    FindScreen KeyBar { min-height: 2; }
     FindScreen #note { height: 1; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -72,18 +80,19 @@ class FindScreen(StudyScreen):
         """For each page so far, the pk that it starts after and how many rows came before it."""
         self._total: tuple[int, int] | None = None
         self._indexed = self._waiting = False
-        self._fitted = (0, 0)
+        self._fitted, self._codebook = (0, 0), self.study.codebook
 
     def body(self) -> ComposeResult:
         yield from (self._table, self._note)
 
-    def on_resize(self, event: events.Resize) -> None:
-        if self._fitted != event.size:
-            self._fitted = event.size
-            self.call_after_refresh(self._load)
+    def on_rows_resized(self) -> None:
+        if self._fitted != self._table.size:
+            self._fitted = self._table.size
+            self._load()
 
     def on_screen_resume(self) -> None:
-        if self._query.question not in self.study.versions:
+        if self._codebook.questions != self.study.codebook.questions:
+            self._codebook = self.study.codebook  # The filters may name labels that have been renamed.
             self._look(Query(self.study.codebook.questions[0].id))
 
     def on_data_table_row_selected(self) -> None:
@@ -190,11 +199,17 @@ class FindScreen(StudyScreen):
         sought = [f"“{query.words}”"] * bool(query.words)
         self._table.border_title = literal(" · ".join([*sought, *map(str, query.filters)]) or "All items")
         self._note.update("Looking…")
-        self.compute(read, partial(self._show, self._table.cursor_row if cursor is None else cursor))
+        self.compute(
+            read, partial(self._show, self._table.cursor_row if cursor is None else cursor), self._failed
+        )
+
+    def _failed(self, error: AdjudicaError) -> None:
+        self._show(0, Page([], more=False))
+        raise error
 
     def _show(self, cursor: int, page: Page) -> None:
         self._page, self._waiting = page, False
-        columns = _columns(page.rows, self._browser.shown(self._query))
+        columns = _columns(page.rows, self._browser.shown(self._query), self.size.width // 5)
         widths = {
             name: max(len(name), *(one.cell_len for one in cells), 0) for name, cells in columns.items()
         }
@@ -228,15 +243,15 @@ class FindScreen(StudyScreen):
         self._note.update(literal(" ".join(notes)))
 
 
-def _columns(rows: Sequence[Row], shown: frozenset[str]) -> dict[str, list[Text]]:
-    columns = {"Item": [cell(row.item.id, 14) for row in rows]}
+def _columns(rows: Sequence[Row], shown: frozenset[str], widest: int) -> dict[str, list[Text]]:
+    columns = {"Item": [cell(row.item.id, widest) for row in rows]}
     if "labels" in shown:
-        columns["Labels"] = [cell(_tallied(row.labels), 22) for row in rows]
-        columns["Gold"] = [cell(row.outcome, 12) for row in rows]
+        columns["Labels"] = [cell(_tallied(row.labels), widest) for row in rows]
+        columns["Gold"] = [cell(row.outcome, widest * 2 // 3 + 1) for row in rows]
     else:
-        columns["Yours"] = [cell(row.own, 18) for row in rows]
+        columns["Yours"] = [cell(row.own, widest) for row in rows]
     if "verdicts" in shown:
-        columns["Judges"] = [cell(_tallied(row.verdicts), 18) for row in rows]
+        columns["Judges"] = [cell(_tallied(row.verdicts), widest) for row in rows]
     for number, row in enumerate(rows):
         if row.withheld:
             list(columns.values())[1][number] = cell("(to label)", style="italic")

@@ -24,7 +24,7 @@ class Command(NamedTuple):
     def drawn(self) -> Content:
         """Labels are users' text, which Textual's own highlighting would read as markup."""
         return (
-            literal(f"{self.key:>5}  ", "$text-accent")
+            literal(f"{self.key:>9}  ", "$text-accent")
             + literal(self.name)
             + literal(f"  {self.help}", "not bold $text-muted")
         )

@@ -5,6 +5,7 @@ from adjudica.study import rewording, searching, withdrawals
 from adjudica.study.browsing import AnswerFilter, Browser, ColumnFilter, ItemFilter, Query
 from adjudica.study.labelling import Labelling
 from adjudica.study.rounds import Plan, new_round
+from support import blocks
 from support.studies import EVERY_KIND, add_items, add_labels, add_rulings, add_verdicts, edit_codebook
 
 ITEMS = [
@@ -207,3 +208,12 @@ def test_a_history_keeps_undone_renamed_and_withdrawn_answers(study):
         ["v1", "flagged", "withdrawn"],
         "An attempt counts.",
     )
+
+
+def test_gold_from_a_block_is_a_verdict_and_follows_a_rename(new_study):
+    study = blocks.judged(new_study(items=100))
+    checked = blocks.play(blocks.auditing(study))
+    rewording.rename_label(study, "scam", "yes", "fraud")
+    for reveal, outcome in ((frozenset({"labels"}), "(block)"), (BOTH, "fraud")):
+        rows = Browser(study, "cy").page(Query("scam", reveal=reveal), 0, 100).rows
+        assert {row.outcome for row in rows if row.item.id not in checked} == {outcome}

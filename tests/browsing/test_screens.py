@@ -49,6 +49,9 @@ async def test_paging_records_only_the_rows_that_were_drawn(new_study):
         drawn = [number for number in range(1, 61) if f"item {number}." in shown(pilot)]
         await press(pilot, "a", "up")
         assert f"1–{drawn[0] - 1} of 60" in shown(pilot)
+        # One more key in the footer must not push a row out of view.
+        await press(pilot, "slash", "t", "enter")
+        assert f"1–{shown(pilot).count('Text of item')} of 60" in shown(pilot)
     with study.read() as db:
         cy = next(one.pk for one in raters.every(db) if one.name == "cy")
         assert [number for number in range(1, 61) if raters.exposures(db, cy, number)] == drawn

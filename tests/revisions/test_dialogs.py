@@ -3,6 +3,7 @@ from adjudica.study import rewording
 from adjudica.study.status import status
 from adjudica.tui import codebook_dialogs
 from adjudica.tui.home import HomeScreen
+from adjudica.tui.moderate import ModerateScreen
 from support.screens import opened, press, settled, shown
 from support.studies import YES_NO, add_labels
 
@@ -44,3 +45,14 @@ async def test_an_edited_definition_is_undecided_until_the_user_says(new_study):
         await press(pilot, "enter")
     assert study.codebook.question().labels[0].definition == "a\nb"
     assert (rewording.undecided(study), status(study).gold) == ([], 1)
+
+
+async def test_a_moderator_keeps_their_place_in_the_queue(new_study):
+    study = new_study(items=3)
+    for rater, value in (("ana", "yes"), ("ben", "no")):
+        add_labels(study, rater, dict.fromkeys(("i1", "i2", "i3"), value))
+    async with opened(study, ModerateScreen, "cy") as pilot:
+        await press(pilot, "d", "plus", "enter", "enter")
+        assert "2 of 3" in shown(pilot)
+        await press(pilot, "y")
+    assert (study.codebook_version, status(study).rulings) == (2, 1)

@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 
-from adjudica.codebooks.files import CodebookError
+from adjudica.codebooks.files import CodebookError, parse_codebook
+from adjudica.codebooks.model import Codebook, Label, Question, Source
 from adjudica.codebooks.rounds import Origin
 from adjudica.stores import assignments, labels, raters, rounds, rulings, verdicts
 from adjudica.study import rewording
@@ -244,3 +247,14 @@ def test_a_question_added_by_mistake_does_not_leave_a_round_open(new_study):
     rewrite(study, YES_NO)
     with study.read() as db:
         assert (status(study).gold, assignments.awaited(db)) == (1, {2: {ana}})
+
+
+def test_the_manual_shows_a_sound_codebook_and_names_every_key():
+    manual = (Path(__file__).parents[2] / "docs" / "codebooks.md").read_text("utf-8")
+    assert len(parse_codebook(manual.split("```toml")[1].split("```")[0]).questions) == 2
+    keys = {
+        field.alias or name
+        for part in (Codebook, Question, Label, Source)
+        for name, field in part.model_fields.items()
+    }
+    assert {key for key in keys if f"`{key}`" not in manual} == set()
