@@ -9,6 +9,7 @@ from adjudica.codebooks.errors import UsageError
 from adjudica.stores.readers import names
 from adjudica.stores.readers.conversations import read_text
 from adjudica.stores.readers.limits import ReadError
+from adjudica.stores.readers.nested import NULL
 from adjudica.stores.readers.table import Table
 from adjudica.stores.readers.tools.base import PREFIX
 
@@ -104,7 +105,8 @@ def guess_systems(table: Table, free: Sequence[str], sides: int) -> tuple[str, .
 def _guess_texts(table: Table, free: Sequence[str]) -> tuple[str, ...]:
     if "text" in table.roles:
         second = table.roles.get("second_text", "")
-        return (table.roles["text"], second) if table.values(second) else (table.roles["text"],)
+        paired = any(cells.get(second, NULL) is not NULL for _, cells in table.sample)
+        return (table.roles["text"], second) if paired else (table.roles["text"],)
     prose = _prose(table, free)
     if table.header_in_doubt:
         raise ReadError(
@@ -130,7 +132,7 @@ def _guess_texts(table: Table, free: Sequence[str]) -> tuple[str, ...]:
         or names.named(free, names.TEXT[:1])
         or names.named(talk, names.CONVERSATION)
         or _only([column for column in prose if column in called])
-        or _dominant(table, [c for c in prose if not names.named([c], names.PROMPT)])
+        or _dominant(table, [c for c in prose if not set(names.words(c)) & set(names.PROMPT)])
         or names.named(free, names.TEXT + (names.RESPONSE if prompted else ()))
         or _only([c for c in free if set(names.words(c)) & set(names.TEXT[:2])])
         or _only(prose)

@@ -11,6 +11,7 @@ from adjudica.stores.readers.conversations import read_text
 from adjudica.stores.readers.filters import Selection
 from adjudica.stores.readers.item_columns import ItemColumns
 from adjudica.stores.readers.limits import ReadError
+from adjudica.stores.readers.nested import NULL
 from adjudica.stores.readers.table import Cells
 
 
@@ -31,6 +32,8 @@ class ItemReader:
         used = {column for _, column in columns.flags()}
         roles = selection.table.roles
         self._not_metadata = used | {column for role, column in roles.items() if role != "own_id"}
+        self._second = columns.texts[1:] == (roles.get("second_text"),)
+        """Whether the file is a gold set of ours, which may mix pairs and single texts."""
         self._twins: Counter[str] = Counter()
         self.without_text = 0
 
@@ -46,11 +49,13 @@ class ItemReader:
     def item(self, number: int, cells: Cells, *, count_twins: bool = True) -> Item | None:
         columns = self._columns
         texts = tuple([read_text(cells.get(column, ""), column) for column in columns.texts])
+        if self._second and texts[-1] is NULL:
+            texts = texts[:1]
         prompt = self._prompt(cells) if columns.prompts else ""
         if not prompt and all(isinstance(text, str) and not text.strip() for text in texts):
             return None
         systems = tuple([names.identifier(cells.get(column, "")) for column in columns.systems])
-        systems = systems if any(systems) else ()
+        systems = systems[: len(texts)] if any(systems) else ()
         if columns.id is None:
             id = self._made_id(Item("", texts, prompt, systems), count_twins)
         elif (id := names.identifier(cells.get(columns.id, ""))) in names.NO_ID:

@@ -210,7 +210,8 @@ def _guess_raters(table: Table, free: Sequence[str], questions: Sequence[Questio
         if names.named(free, [*names.LABEL, *(names.key(question.id) for question in questions)]):
             return []
         raters = [column for column in short if _fits(table, column, questions)] if questions else alike
-        stand_out = 2 * len(raters) >= len(short) and 2 * max(spread.values(), default=0) > len(raters) > 1
+        shared = bool(questions) or 2 * max(spread.values(), default=0) > len(raters)
+        stand_out = shared and len(raters) > 1 and 2 * len(raters) >= len(short)
         others = [column for column in free if column not in raters and not _counts_rows(table, column)]
         if not stand_out or any(_NOT_A_RATER & set(names.words(column)) for column in raters):
             return []

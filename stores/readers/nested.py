@@ -21,6 +21,14 @@ class Nested(str):
     __slots__ = ()
 
 
+class _Null(str):
+    __slots__ = ()
+
+
+NULL = _Null()
+"""An empty cell, for the one reader that has to tell no value from an empty text."""
+
+
 class Malformed(ValueError):
     """A record that cannot become a row; whoever knows its place reports it."""
 
@@ -66,7 +74,7 @@ def spell(value: Any, depth: int = 0) -> str:
         # Python writes NaN where a value is missing.
         return "" if type(value) is Number and value == "NaN" else _encodable(value)
     if value is None or value != value:
-        return ""
+        return NULL
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float):

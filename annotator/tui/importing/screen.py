@@ -153,13 +153,14 @@ class ImportScreen(StudyScreen):
         if found:
             used = [column for setting in self._form.settings for column in self._form.values(setting.name)]
             columns = [column for column in dict.fromkeys(used + found.columns) if column in found.columns]
-            columns = columns[:_COLUMNS]
-            self._rows.add_columns(
-                *(cell(name, 32, "" if name in used else "not bold dim") for name in columns)
-            )
             # Rows with more of the chosen cells filled say more about whether the choice is right.
             rows = sorted(found.rows, key=lambda row: sum(not row.get(name) for name in used))[:_ROWS]
-            self._rows.add_rows([cell(row.get(name, ""), 32) for name in columns] for row in rows)
+            cells = [[cell(row.get(name, ""), 32) for row in rows] for name in columns[:_COLUMNS]]
+            for name, below in zip(columns, cells, strict=False):
+                title = cell(name, 32, "" if name in used else "not bold dim")
+                # Left to measure itself, the table may draw its cells cut to the width of their title.
+                self._rows.add_column(title, width=max(text.cell_len for text in (title, *below)))
+            self._rows.add_rows(zip(*cells, strict=True))
 
     def _tried(self, report: Report) -> None:
         advice = "Press i to import." if report.changes else "There is nothing new to import."

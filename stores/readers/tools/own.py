@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from adjudica.codebooks.rounds import Purpose, Selection
 from adjudica.codebooks.spreadsheets import restored
-from adjudica.stores.readers.nested import Nested
+from adjudica.stores.readers.nested import NULL, Nested
 from adjudica.stores.readers.table import Cells, Row, Table
 
 LABELS = "Adjudica labels"
@@ -60,10 +60,15 @@ def recognise_flat(table: Table) -> Table:
     else:
         return table
 
+    # CSV writes a missing second text as it does an empty one.
+    single = roles is _GOLD_ROLES and not table.values("second_text")
+
     def read() -> Iterator[Row]:
         for number, cells in table.rows():
             if table.format == "CSV":
                 cells = {column: restored(cell) for column, cell in cells.items()}
+                if single:
+                    cells["second_text"] = cells.get("second_text") or NULL
             for column in _TEXT_COLUMNS if roles is _GOLD_ROLES else ():
                 if cells.get(column, "").startswith(_CONVERSATION):
                     cells[column] = Nested(cells[column])
