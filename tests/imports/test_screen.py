@@ -1,0 +1,53 @@
+from adjudica.tui.home import HomeScreen
+from adjudica.tui.importing.screen import ImportScreen
+from support.importing import answers, saved, stored_items
+from support.screens import opened, press, settled, shown
+
+FILE = (
+    "id,text,state,rater1,rater2,gpt\n1,[/INST] one,FL,yes,no,yes\n2,two,TX,no,eh,no\n3,three,FL,no,no,no\n"
+)
+
+
+async def choose_file(pilot, path):
+    pilot.app.screen.query_one("Input").value = str(path)
+    await press(pilot, "enter")
+    await settled(pilot)
+
+
+async def choose(pilot, words):
+    options = pilot.app.screen.query_one("OptionList")
+    options.highlighted = next(n for n, option in enumerate(options.options) if words in str(option.prompt))
+    await press(pilot, "enter")
+    await settled(pilot)
+
+
+async def test_from_home_a_filter_changes_the_count_and_what_is_stored(new_study, tmp_path):
+    study = new_study()
+    async with opened(study, HomeScreen) as pilot:
+        await press(pilot, "i")
+        await choose_file(pilot, saved(tmp_path, FILE))
+        assert "Would import 3 items" in shown(pilot) and "[/INST] one" in shown(pilot)
+        for words in ("where", "state", "FL"):
+            await choose(pilot, words)
+        assert "Would import 2 items" in shown(pilot) and not stored_items(study)
+        await press(pilot, "i")
+        assert "Imported 2 items" in shown(pilot)
+    assert list(stored_items(study)) == ["1", "3"]
+
+
+async def test_labels_wait_until_a_misfit_is_mapped(new_study, tmp_path):
+    study = new_study()
+    async with opened(study, ImportScreen) as pilot:
+        await choose_file(pilot, saved(tmp_path, FILE))
+        await press(pilot, "i", "l", "i")
+        assert "'eh': row 3" in shown(pilot) and not answers(study)
+        for words in ("judges", "gpt", "map"):
+            await choose(pilot, words)
+        await press(pilot, "e", "h", "equals_sign", "enter", "i")
+    assert len(answers(study)) == 5 and len(answers(study, "judge")) == 3
+
+
+async def test_a_file_that_cannot_be_read_says_why(new_study, tmp_path):
+    async with opened(new_study(), ImportScreen) as pilot:
+        await choose_file(pilot, tmp_path / "absent.csv")
+        assert "Cannot read" in shown(pilot) and "i import" not in shown(pilot)
