@@ -21,7 +21,8 @@ YOU = "you"
 _RATERS = ("synthetic-1", "synthetic-2", "synthetic-3")
 _MODERATOR = "synthetic-mod"
 _JUDGES = {"keywords-baseline": "baseline/keywords", "tfidf-baseline": "baseline/tfidf"}
-_PILOT_ITEMS = 70
+_PILOT_ITEMS, _MAIN_ITEMS = 55, 10
+"""The rest are dealt to nobody, so that the judges have blocks to audit."""
 
 Script = Mapping[int, Mapping[str, Any]]
 """Each item's line of items.jsonl, by pk."""
@@ -50,7 +51,7 @@ def _create(folder: Path) -> None:
         with Study.create(Path(aside, folder.name), codebook, notice=NOTICE) as study:
             script = _add_items(study, lines)
             new_round(study, Plan("pilot", _RATERS, sample=_PILOT_ITEMS))
-            new_round(study, Plan("main", (YOU, _RATERS[0])))
+            new_round(study, Plan("main", (YOU, _RATERS[0]), sample=_MAIN_ITEMS))
             _play_raters(study, script)
             round_upkeep.set_closed(study, "pilot", True)
             _play_moderator(study, script)
