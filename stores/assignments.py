@@ -47,10 +47,12 @@ def remove(db: Connection, old: Iterable[Assignment]) -> None:
         db.execute(assignment.delete().where(_OWN, assignment.c.position == bindparam("place")), keys)
 
 
-def append(db: Connection, person: int, round_pk: int, item_pk: int) -> Assignment:
+def append(
+    db: Connection, person: int, round_pk: int, item_pk: int, purpose: str = Purpose.LABEL
+) -> Assignment:
     """Put an item at the end of a rater's list."""
     last = db.scalar(select(func.max(assignment.c.position)).where(_OWN), {"who": person, "where": round_pk})
-    added = Assignment(person, round_pk, 0 if last is None else last + 1, item_pk)
+    added = Assignment(person, round_pk, 0 if last is None else last + 1, item_pk, purpose)
     add(db, [added])
     return added
 

@@ -115,8 +115,8 @@ def reversal(db: Connection, rater: int, rounds: Sequence[int], codebook_version
     return undoing
 
 
-def rebuild(db: Connection) -> None:
-    """Derive the current labels again from the events alone."""
+def rebuild(db: Connection, **only: Sequence[int]) -> None:
+    """Derive the current labels again from the events alone: all, or those of some `item` or `rater`."""
     event = label_event.c
     chain = list(event[_KEY])
     newest = (event.depth.desc(), event.id.desc())
@@ -129,7 +129,8 @@ def rebuild(db: Connection) -> None:
     }
     columns = [column.label(name) for name, column in {**state, **blind}.items()]
     age = func.row_number().over(partition_by=chain, order_by=newest).label("age")
-    ranked = events.counting(label_event, *chain, *columns, age).subquery()
+    wanted = (event[name].in_(pks) for name, pks in only.items())
+    ranked = events.counting(label_event, *chain, *columns, age).where(*wanted).subquery()
     names = (*_KEY, *state, *blind)
-    db.execute(label.delete())
+    db.execute(label.delete().where(*(label.c[name].in_(pks) for name, pks in only.items())))
     db.execute(label.insert().from_select(names, select(*ranked.c[names]).where(ranked.c.age == 1)))

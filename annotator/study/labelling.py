@@ -52,9 +52,7 @@ class Task:
 
     @property
     def title(self) -> str:
-        """An id would give a hidden repeat or check away."""
-        hides = self.round.details.get("repeats") or self.round.details.get("checks")
-        return f"Item {self.assignment.position + 1}" if hides else self.blinded.id
+        return f"Item {self.assignment.position + 1}" if hides_ids(self.round) else self.blinded.id
 
     @property
     def answer(self) -> Answer:
@@ -258,13 +256,23 @@ class Labelling:
             return None
         item = items.get(db, where.item)
         dealt = next(found for found in rounds.every(db) if found.pk == where.round)
-        known = {"system": " and ".join(sorted(item.systems)), "group": item.group or "", **item.metadata}
-        facts = {name: known.get(name, "") for name in dealt.details.get("show", ())}
-        flips = (
-            item.is_pair and items.seeded(self.study.seed, self.rater.name, item.id, where.purpose) % 2 == 1
-        )
-        task = Task(where, dealt, item.blinded(), facts, flips, answers, asked, asked[0])
+        flips = is_flipped(self.study, self.rater.name, item, where.purpose)
+        task = Task(where, dealt, item.blinded(), shown_facts(item, dealt), flips, answers, asked, asked[0])
         return replace(task, question=task.unanswered[0]) if task.unanswered else task
+
+
+def hides_ids(dealt: rounds.Round) -> bool:
+    """An id would give a hidden repeat or check away."""
+    return bool(dealt.details.get("repeats") or dealt.details.get("checks"))
+
+
+def shown_facts(item: Item, dealt: rounds.Round) -> dict[str, str]:
+    known = {"system": " and ".join(sorted(item.systems)), "group": item.group or "", **item.metadata}
+    return {name: known.get(name, "") for name in dealt.details.get("show", ())}
+
+
+def is_flipped(study: Study, rater: str, item: Item, purpose: str) -> bool:
+    return item.is_pair and items.seeded(study.seed, rater, item.id, purpose) % 2 == 1
 
 
 class WorkWithdrawnError(AdjudicaError):
