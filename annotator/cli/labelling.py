@@ -15,6 +15,7 @@ from adjudica.cli.options import (
     require_terminal,
 )
 from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.codebooks.errors import UsageError
 
 ReasonOption = Annotated[
     list[str] | None,
@@ -28,9 +29,19 @@ ReasonOption = Annotated[
 
 
 def label(
-    rater: Annotated[str, typer.Option("--as", metavar="RATER", help="Your name.")], study: StudyOption = None
+    packet: Annotated[
+        str | None,
+        typer.Argument(metavar="[PACKET]", help="A file you were sent. It needs no --as or study."),
+    ] = None,
+    rater: Annotated[str | None, typer.Option("--as", metavar="RATER", help="Your name.")] = None,
+    study: StudyOption = None,
 ) -> None:
     """Label items, from where you left off."""
+    if packet is not None:
+        _label_packet(packet, rater)
+        return
+    if rater is None:
+        raise UsageError("Who is labelling?", "Add --as RATER, or name the packet that you were sent.")
     from adjudica.study.labelling import Labelling
     from adjudica.tui.app import run
     from adjudica.tui.label import LabelScreen
@@ -39,6 +50,21 @@ def label(
         require_terminal()
         name = confirmed_name(opened, rater)
         run(opened, partial(LabelScreen, Labelling(opened, name)), name)
+
+
+def _label_packet(path: str, rater: str | None) -> None:
+    from adjudica.study.labelling import Labelling
+    from adjudica.study.packets.opening import Packet
+    from adjudica.tui.app import run
+    from adjudica.tui.packet import PacketScreen
+
+    with Packet.open(path) as packet:
+        name = packet.cover.rater
+        if rater not in (None, name):
+            raise UsageError(f"This packet is for {name}, not {rater}.", "Ask for one of your own.")
+        require_terminal()
+        run(packet, partial(PacketScreen, Labelling(packet, name)), name, places=())
+    warn(f"Your labels are in {path}. Send it back, finished or not; you can carry on in it afterwards.")
 
 
 def queue(

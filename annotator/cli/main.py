@@ -18,6 +18,7 @@ from adjudica.cli import (
     labelling,
     measures,
     options,
+    packets,
     rounds,
     sources,
     studies,
@@ -40,6 +41,7 @@ app.command("status")(studies.status)
 app.add_typer(imports.app, name="import")
 app.add_typer(rounds.app, name="round")
 app.command("label")(labelling.label)
+app.add_typer(packets.app, name="packet")
 app.command("agreement")(measures.agreement)
 app.command("queue")(labelling.queue)
 app.command("moderate")(labelling.moderate)

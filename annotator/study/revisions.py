@@ -8,6 +8,7 @@ from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.files import CodebookError, parse_codebook
 from adjudica.codebooks.model import Codebook, Question
 from adjudica.stores import assignments, labels, questions, rulings, spellings, studies, verdicts
+from adjudica.stores.packets import records
 from adjudica.stores.questions import Version
 from adjudica.stores.sql import Connection
 from adjudica.study.succession import respelled, successors
@@ -104,7 +105,8 @@ def _revise(
         spellings.respell(db, pk, renamed, number)
         labels.rebuild(db)
         rulings.rebuild(db)
-    clarifies = not questions.answered(db, pk) or _only_adds_examples(old, new, heirs, parents)
+    unused = not questions.answered(db, pk) and not records.any_made(db)
+    clarifies = unused or _only_adds_examples(old, new, heirs, parents)
     questions.adopt(db, pk, new, version.pk, "clarification" if clarifies else "undecided", number)
     return heirs
 

@@ -147,8 +147,14 @@ class AdjudicaApp(App[None]):
         self._close_messages_no_wait()
 
 
-def run(study: Study, first_screen: Callable[[], Screen[Any]], person: str | None = None) -> None:
+def run(
+    study: Study,
+    first_screen: Callable[[], Screen[Any]],
+    person: str | None = None,
+    places: Sequence[Place] = PLACES,
+) -> None:
     app = AdjudicaApp(study, first_screen, person)
+    app.places = places
     app.run()
     if app.return_code:
         raise SystemExit(app.return_code)

@@ -15,6 +15,7 @@ from adjudica.study.round_upkeep import RoundProgress
 from adjudica.study.rounds import Dealt, Pick, Plan, new_round
 from adjudica.tui.dialogs import Confirm
 from adjudica.tui.form import Field, Form
+from adjudica.tui.packet_forms import make_packet, merge_packets
 from adjudica.tui.screen import StudyScreen
 from adjudica.tui.text import cell, literal
 from adjudica.tui.widgets.bars import progress_bar
@@ -34,7 +35,9 @@ class RoundsScreen(StudyScreen):
     the codebook, check on a fresh shared round, then split the rest with one rater for each item.
 
     A round never draws an item that an earlier one dealt, unless you say so. An item is not gold while somebody
-    still has it to label: reassign their work, or close the round."""
+    still has it to label: reassign their work, or close the round.
+
+    A rater who cannot open this study gets a packet: one file with their items, which you merge when it is back."""
     DEFAULT_CSS = """
     RoundsScreen DataTable { height: auto; max-height: 40%; }
     RoundsScreen VerticalScroll { height: 1fr; }
@@ -43,6 +46,10 @@ class RoundsScreen(StudyScreen):
         Binding("n", "new", "new round"),
         Binding("r", "reassign", "reassign", tooltip="hand a rater's unfinished work to others"),
         Binding("x", "close", "close or reopen"),
+        Binding(
+            "p", "packet", "packet", tooltip="one file or Excel workbook for a rater who works elsewhere"
+        ),
+        Binding("m", "merge", "merge", tooltip="take in packets and workbooks that have come back"),
     ]
 
     def __init__(self) -> None:
@@ -118,6 +125,12 @@ class RoundsScreen(StudyScreen):
             )
         else:
             switch(True)
+
+    def action_packet(self) -> None:
+        make_packet(self, [rater.rater for rater in self._chosen.raters] if self._chosen else [])
+
+    def action_merge(self) -> None:
+        merge_packets(self, partial(self._reload, self._table.cursor_row))
 
     def _deal(self, typed: dict[str, str]) -> Dealt:
         numbers: dict[str, Any] = {name: whole(typed[name]) for name in _NUMBERS if typed[name]}

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
@@ -23,16 +24,30 @@ _UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?
 
 
 def read_workbook(source: Source, archive: ZipFile, options: ReadOptions) -> Table:
-    file = source.cleanup.enter_context(source.seekable().open("rb"))
-    with _guarded(source):
-        book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
-    source.cleanup.callback(book.close)
-    sheet = _choose(source, book.worksheets, options.sheet)
+    sheet = _choose(source, _load(source).worksheets, options.sheet)
     with _guarded(source):
         _refuse_uncomputed(source, archive, sheet)
     table = grid_table(source, "Excel", lambda: _lines(source, sheet), options.header_row, padded=False)
     table.sheet = sheet.title
     return table
+
+
+def read_sheets(source: Source) -> tuple[dict[str, list[tuple[int, list[str]]]], datetime]:
+    """Every sheet's numbered rows, without the empty ones, and when the workbook says that it was saved."""
+    archive, book = source.archive(), _load(source)
+    with _guarded(source):
+        for sheet in book.worksheets:
+            _refuse_uncomputed(source, archive, sheet)
+    sheets = {sheet.title: [line for line in _lines(source, sheet) if line[1]] for sheet in book.worksheets}
+    return sheets, book.properties.modified
+
+
+def _load(source: Source) -> Any:
+    file = source.cleanup.enter_context(source.seekable().open("rb"))
+    with _guarded(source):
+        book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    source.cleanup.callback(book.close)
+    return book
 
 
 @contextmanager

@@ -1,0 +1,58 @@
+"""`adjudica packet`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from adjudica.cli.options import JsonOption, StudyOption, at_terminal, confirmed_name, open_study
+from adjudica.cli.output import print_json, say, warn
+
+app = typer.Typer(
+    help="Send a rater their items as one file, and merge what comes back.", no_args_is_help=True
+)
+
+
+@app.command()
+def make(
+    rater: Annotated[str, typer.Argument(metavar="RATER", help="Who it is for.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Such as ana.adjudica, or ana.xlsx for Excel.")
+    ],
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Write a rater's items and the codebook to a packet or a workbook."""
+    from adjudica.study.packets import making
+
+    with open_study(study) as opened:
+        made = making.make(opened, confirmed_name(opened, rater) if at_terminal() else rater, file)
+    if json:
+        print_json(made._asdict())
+    else:
+        say(str(made))
+    for warning in made.warnings:
+        warn(warning)
+
+
+@app.command()
+def merge(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Packets and workbooks.")],
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Bring raters' work back, as often as you like and in any order."""
+    from adjudica.study.packets import merging
+
+    with open_study(study) as opened:
+        merged = merging.merge(opened, files)
+    if json:
+        print_json({"packets": [asdict(one) for one in merged]})
+    for one in merged:
+        if not json:
+            say(str(one))
+        for warning in one.warnings:
+            warn(f"{one.file}: {warning}")
+    if any(one.held_back for one in merged):
+        raise typer.Exit(1)

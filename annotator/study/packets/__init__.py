@@ -1,0 +1,1 @@
+"""Colleagues by file: making a packet, labelling in it, and merging it."""

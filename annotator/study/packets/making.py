@@ -1,0 +1,125 @@
+"""Making a packet: one rater's items and the codebook, and nothing that would unblind them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import tomlkit
+
+from adjudica.codebooks.display import counted
+from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.codebooks.items import Item
+from adjudica.codebooks.model import Codebook
+from adjudica.codebooks.rounds import Origin
+from adjudica.stores import items, rounds, studies
+from adjudica.stores.files import replacing
+from adjudica.stores.packets import file, packing, records
+from adjudica.stores.packets.records import Place, Record
+from adjudica.stores.rounds import Round
+from adjudica.stores.sql import Connection, chunks, new_id, now
+from adjudica.study import people
+from adjudica.study.core import Study
+from adjudica.study.labelling import shown_facts
+from adjudica.study.packets.standing import finished
+from adjudica.study.revisions import CODEBOOK
+from adjudica.study.worklist import FreeWorklist, usual_worklist
+
+_OTHER_SPREADSHEETS = (".xls", ".xlsm", ".ods", ".csv", ".tsv", ".numbers")
+
+
+class Made(NamedTuple):
+    file: str
+    rater: str
+    items: int
+    done: int
+    workbook: bool
+    warnings: list[str]
+
+    def __str__(self) -> str:
+        done = f", {self.done:,} already done" * bool(self.done)
+        how = "fill it in" if self.workbook else f"run `adjudica label {Path(self.file).name}`"
+        held = f"{self.file} holds {counted(self.items, 'item')} for {self.rater}{done}."
+        return f"{held}\nThey {how} and send it back for you to merge."
+
+
+def make(study: Study, rater: str, path: Path) -> Made:
+    """A workbook if the name ends in .xlsx."""
+    path = path.expanduser()
+    require_room(path)
+    workbook, warnings = path.suffix.lower() == ".xlsx", list[str]()
+    study.refresh()
+    with study.write() as db:
+        if not any(found.origin == Origin.DEALT for found in rounds.every(db)):
+            rounds.ensure(db, rounds.FREE_ROUND, Origin.FREE)
+            people.admit(db, rater)
+        person = people.admit(db, people.known(db, rater.strip()).name)
+        worklist = usual_worklist(study, db, person.pk)
+        places = packing.places(db, person.pk, open_rounds := worklist.rounds(db))
+        if not places:
+            hint = (
+                "Import items that have text." if isinstance(worklist, FreeWorklist) else "Deal them a round."
+            )
+            raise AdjudicaError(f"There is nothing for {person.name} to label.", hint)
+        edition = studies.documents(db, CODEBOOK, limit=1)[0].edition
+    used = {place.round for place in places}
+    dealt = {found.pk: found for found in open_rounds if found.pk in used}
+    versions = {question.id: study.versions[question.id].pk for question in study.codebook.questions}
+    record = Record(new_id(), person.name, edition, versions, places, now(), {})
+    with replacing(path) as draft:
+        with study.read() as db:
+            done = len(finished(study, db, person.pk, places))
+            if workbook:
+                from adjudica.study.packets.sheet_making import write_workbook
+
+                record, warnings = write_workbook(study, db, draft, record, person.pk, dealt)
+            else:
+                _write_packet(study, db, draft, record, person.pk, dealt)
+        with study.write_answers() as db:
+            records.add(db, record)
+    return Made(str(path), person.name, len(places), done, workbook, warnings)
+
+
+def require_room(path: Path) -> None:
+    if path.suffix.lower() in _OTHER_SPREADSHEETS:
+        raise UsageError(
+            f"A packet cannot be a {path.suffix} file.", "For a workbook, end the name in .xlsx."
+        )
+    if path.exists():
+        raise AdjudicaError(
+            f"{path} exists, and may hold labels that are not merged.", "Choose another name."
+        )
+    if not path.parent.is_dir():
+        raise AdjudicaError(f"There is no folder {path.parent}.", "Make it, or choose another.")
+
+
+def _write_packet(
+    study: Study, db: Connection, path: Path, record: Record, rater: int, dealt: Mapping[int, Round]
+) -> None:
+    database = file.create(path)
+    try:
+        with database.write() as packet:
+            packing.copy_study(db, packet, record, (CODEBOOK, _for_raters(study.codebook)))
+            packing.add_items(packet, study.seed, _blinded(db, record.places, dealt))
+            packing.copy_work(db, packet, rater, list(dealt.values()))
+    finally:
+        database.close()
+
+
+def _blinded(db: Connection, places: list[Place], dealt: Mapping[int, Round]) -> Iterator[tuple[int, Item]]:
+    """With only the columns that the item's rounds show."""
+    dealt_in: dict[int, list[Round]] = {}
+    for place in places:
+        dealt_in.setdefault(place.item, []).append(dealt[place.round])
+    for chunk in chunks(sorted(dealt_in)):
+        for pk, item in items.fetch(db, chunk).items():
+            facts = {name: fact for one in dealt_in[pk] for name, fact in shown_facts(item, one).items()}
+            yield pk, replace(item.blinded(), metadata=facts)
+
+
+def _for_raters(codebook: Codebook) -> str:
+    """Without the file's comments, which may name people or judges, and the sources, which raters never see."""
+    hidden = {"questions": {"__all__": {"sources"}}}
+    return tomlkit.dumps(
+        codebook.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=hidden)
+    )

@@ -1,0 +1,188 @@
+"""Bringing packets back. A merge is a union of events, so neither repeats nor order can change its result."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from adjudica.codebooks.display import counted
+from adjudica.codebooks.model import Question
+from adjudica.codebooks.rounds import Origin
+from adjudica.stores import assignments, questions, rounds
+from adjudica.stores.packets import events, file
+from adjudica.stores.packets.contents import Cover
+from adjudica.stores.packets.events import Event, Key
+from adjudica.stores.packets.records import Place
+from adjudica.stores.sql import Connection, to_json
+from adjudica.study.core import Study
+from adjudica.study.packets.arrivals import Sent, checked_history, recognise
+from adjudica.study.packets.opening import Packet
+from adjudica.study.packets.standing import finished
+
+Unpack = Callable[[Connection, Sent, list[str]], list[Event]]
+"""Gives a file's events, and adds to the warnings."""
+
+
+@dataclass(frozen=True)
+class Merged:
+    file: str
+    rater: str
+    answers: int
+    """New or changed."""
+    done: int
+    items: int
+    codebook_version: int
+    stale: int
+    conflicts: int
+    held_back: int
+    warnings: list[str]
+
+    def __str__(self) -> str:
+        news = counted(self.answers, "new or changed answer") if self.answers else "nothing new"
+        return f"{self.file}: {news} from {self.rater}, who has done {self.done:,} of {self.items:,}."
+
+
+def merge(study: Study, paths: Sequence[Path]) -> list[Merged]:
+    """All the files, or if any is refused, none."""
+    arrived = [(path, *_read(path.expanduser())) for path in paths]
+    study.refresh()
+    merged = []
+    with study.write_answers() as db:
+        for path, cover, unpack in arrived:
+            sent, warnings = recognise(study, db, path, cover), list[str]()
+            merged.append(_take(study, db, path, sent, unpack(db, sent, warnings), warnings))
+    return merged
+
+
+def _read(path: Path) -> tuple[Cover, Unpack]:
+    if file.is_workbook(path):
+        from adjudica.stores.packets import workbook
+        from adjudica.study.packets.sheet_merging import answered
+
+        saved = workbook.read(path)
+        return saved.cover, partial(answered, path, saved)
+    with Packet.open(path) as packet:
+        return packet.cover, lambda db, sent, _warnings: checked_history(db, packet, sent)
+
+
+def _take(
+    study: Study, db: Connection, path: Path, sent: Sent, offered: list[Event], warnings: list[str]
+) -> Merged:
+    before = events.chains(db, sent.rater, {event.item for event in offered})
+    new, held = _admissible(study, db, sent, offered, {e.id for chain in before.values() for e in chain})
+    seen = events.exposures(db, sent.rater)
+    events.add(db, sent.rater, [_as_seen(event, seen.get(event.item, {}), sent) for event in new])
+    done = finished(study, db, sent.rater, sent.record.places)
+    _mark_done(db, sent.rater, {event.key[0] for event in new}, done)
+
+    heads = {event.key: event for event in sorted(new)}
+    taken = [head for key, head in heads.items() if key not in before or head > before[key][-1]]
+    stale_versions = {version.pk for version in questions.versions(db) if version.stale}
+    stale = sum(event.value is not None and event.version in stale_versions for event in taken)
+    conflicts = _conflicts(sent, heads, before, {event.id for event in offered})
+    if taken and sent.codebook_version != study.codebook_version:
+        effect = f"{counted(stale, 'answer')} stale, for the queue" if stale else "the answers stand"
+        warnings.append(
+            f"Labelled under codebook v{sent.codebook_version}, now v{study.codebook_version}: {effect}."
+        )
+    if conflicts:
+        warnings.append(
+            f"{counted(conflicts, 'answer')} had been given differently in the study or another copy. "
+            "Both are in the history; the one with more revisions behind it stands."
+        )
+    warnings += [
+        f"Held back {counted(count, 'answer')}: {why}, and merge again." for why, count in held.items()
+    ]
+    progress = (len(taken), len(done), len(sent.record.places))
+    return Merged(
+        str(path),
+        sent.record.rater,
+        *progress,
+        sent.codebook_version,
+        stale,
+        conflicts,
+        held.total(),
+        warnings,
+    )
+
+
+def _admissible(
+    study: Study, db: Connection, sent: Sent, offered: list[Event], known: set[str]
+) -> tuple[list[Event], Counter[str]]:
+    """The new events that the study can take as it is today, and how many answers wait for what."""
+    closed = {found.pk: found.name for found in rounds.every(db) if found.closed}
+    then, today, names = sent.questions_by_pk(), study.questions_by_pk(), questions.respellings(db)
+    new = [event for event in offered if event.id not in known]
+    spelled: dict[tuple[int, str], str | None] = {}
+    obstacles: dict[str, str] = {}
+    for event in new:
+        old = then[event.question]
+        if event.round in closed:
+            obstacles[event.id] = f"round {closed[event.round]} is closed. Reopen it"
+        elif event.question not in today:
+            obstacles[event.id] = f"the question {old.id!r} is gone. Put it back"
+        elif event.value is not None:
+            if (said := (event.question, event.value)) not in spelled:
+                renamed = {n: to for (*of, n), to in names.items() if of == [said[0], sent.codebook_version]}
+                spelled[said] = _today(old, today[event.question], renamed, event.value)
+            if spelled[said] is None:
+                gone = f"{old.id!r} no longer allows {old.kind.show(event.value)!r}"
+                obstacles[event.id] = f"{gone}. Put it back or name it in another label's `was`"
+    missing = {
+        (pk, sent.codebook_version, value): name
+        for (pk, value), name in spelled.items()
+        if name is not None and name != names.get((pk, sent.codebook_version, value), value)
+    }
+    events.add_spellings(db, missing)
+    # An answer that the rater went on to change must not stand in for the one that is held back.
+    heads = {event.key: event.id for event in sorted(offered)}
+    held = {key: obstacles[head] for key, head in heads.items() if head in obstacles}
+    return [e for e in new if e.id not in obstacles and e.key not in held], Counter(held.values())
+
+
+def _today(old: Question, new: Question, renamed: Mapping[str, str], value: str) -> str | None:
+    """A revision respells only the values that it knows of, and may drop a label that nobody had used."""
+    if (old.kind.level == "set") != (new.kind.level == "set"):
+        return None
+    if old.kind.level == "set" and value in renamed and new.kind.parse(renamed[value]) == renamed[value]:
+        return renamed[value]
+    parts = [renamed.get(part, part) for part in (old.kind.members(value) if old.labels else [value])]
+    heirs = [new.renames.get(part, part) for part in parts]
+    return new.kind.parse(json.dumps(heirs) if old.kind.level == "set" else heirs[0])
+
+
+def _as_seen(event: Event, exposures: Mapping[str, str], sent: Sent) -> Event:
+    """A packet cannot know what its rater has been shown in the study."""
+    if not exposures:
+        return event
+    given = max(datetime.fromisoformat(event.at), datetime.fromisoformat(sent.record.at))
+    seen = sorted(what for what, at in exposures.items() if datetime.fromisoformat(at) <= given)
+    shown = to_json(list(dict.fromkeys([*json.loads(event.shown), *seen])))
+    return event._replace(blind=False, shown=shown) if seen else event
+
+
+def _mark_done(db: Connection, rater: int, touched: set[Place], done: set[Place]) -> None:
+    dealt = events.dealt_to(db, rater)
+    free = {found.pk for found in rounds.every(db) if found.origin == Origin.FREE}
+    for place in sorted(touched):
+        where = dealt.get(place)
+        # Work that was reassigned meanwhile, and done all the same, is the rater's again.
+        if where is None and (place in done or place.round in free):
+            where = assignments.append(db, rater, *place)
+        if where is not None and where.done != (place in done):
+            assignments.set_done(db, where, place in done)
+
+
+def _conflicts(
+    sent: Sent, heads: Mapping[Key, Event], before: Mapping[Key, list[Event]], offered: set[str]
+) -> int:
+    """Answers that differ from one which the file knew nothing of."""
+    pairs = ((head, before[key][-1]) for key, head in heads.items() if key in before)
+    return sum(
+        (head.status, head.value) != (other.status, other.value)
+        for head, other in pairs
+        if other.id not in offered and other.id != head.supersedes and not other.id.startswith(sent.record.id)
+    )

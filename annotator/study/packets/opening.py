@@ -1,0 +1,46 @@
+"""A packet, opened as the small study that it is."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from adjudica.codebooks.files import CodebookError
+from adjudica.stores.database import Database
+from adjudica.stores.packets import contents, file
+from adjudica.study.core import Study
+
+
+class Packet(Study):
+    """It reads and writes no file but its own."""
+
+    def __init__(self, path: Path, database: Database) -> None:
+        self.path = path
+        with database.read() as db:
+            self.cover = contents.cover(db, path)
+            self.digests = contents.digests(db, path)
+            self.history = contents.history(db, path)
+            """As it was when opened."""
+        try:
+            super().__init__(path.parent, database)
+        except CodebookError:
+            raise file.damaged(path, "its codebook cannot be read") from None
+        carried = {question.id: question.version for question in self.codebook.questions}
+        if carried != {name: version.hash for name, version in self.versions.items()}:
+            raise file.damaged(path, "its codebook is not what was sent")
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> Self:
+        path = Path(path).expanduser()
+        if file.is_workbook(path):
+            raise file.PacketError(f"{path} is a workbook.", "Fill it in with Excel or LibreOffice.")
+        database = file.open_checked(path)
+        try:
+            with file.reading(path):
+                return cls(path, database)
+        except BaseException:
+            database.close()
+            raise
+
+    def editable(self, name: str) -> tuple[str, bool]:
+        """A codebook.toml that happens to lie beside the packet is not its own."""
+        return "", False

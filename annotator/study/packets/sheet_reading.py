@@ -1,0 +1,111 @@
+"""What each row of a returned workbook says. Rows are known by their number and columns by their header."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from adjudica.codebooks.answers import LabelStatus
+from adjudica.codebooks.display import one_line
+from adjudica.codebooks.items import plain
+from adjudica.codebooks.kinds.base import folded
+from adjudica.codebooks.model import Question
+from adjudica.stores import items
+from adjudica.stores.packets.file import PacketError
+from adjudica.stores.packets.workbook import Saved, address, printable
+from adjudica.stores.sql import Connection
+from adjudica.study.packets.arrivals import Sent
+from adjudica.study.packets.sheet_making import FLAG, NOTE, NUMBER, WITHOUT_VALUE, Said, header
+
+_STATUSES = {text.strip("()"): status for status, text in WITHOUT_VALUE.items()}
+_NO = ("", "no", "false", "0")
+_MOST_PROBLEMS = 8
+
+
+def read_rows(db: Connection, path: Path, saved: Saved, sent: Sent) -> dict[int, dict[str, Said]]:
+    """The answers in each row that has any, by question id, for the sides as imported."""
+    asked, flipped = sent.codebook.questions, set(sent.record.sheet["flipped"])
+    columns, lines = _table(path, saved, [NUMBER, *map(header, asked)])
+    places = {str(number): place for number, place in enumerate(sent.record.places, 1)}
+    found = items.fetch(db, {place.item for place in places.values()})
+    texts = {pk: {_gist(printable(plain(text))) for text in item.texts} for pk, item in found.items()}
+    anybodys = set[str]().union(*texts.values())
+    text_at = next((at for name, at in columns.items() if name.startswith("text") and ": " not in name), -1)
+    rows: dict[int, dict[str, Said]] = {}
+    problems = []
+    for line, cells in lines:
+        at = dict(enumerate(cell.strip() for cell in cells))
+        number, flag, note = (at.get(columns.get(folded(name), -1), "") for name in (NUMBER, FLAG, NOTE))
+        where = {question.id: columns[_name(header(question))] for question in asked}
+        if not (flag or note or any(at.get(column) for column in where.values())):
+            continue
+        if number not in places:
+            problems.append(f"row {line} has an answer, but no {NUMBER} that this workbook was sent with")
+            continue
+        if (
+            (gist := _gist(at.get(text_at, "")))
+            and gist in anybodys
+            and gist not in texts[places[number].item]
+        ):
+            problems.append(f"row {line} has another row's text: were only some of the columns sorted?")
+        row = {}
+        for question in asked:
+            typed = at.get(where[question.id], "")
+            if (said := _said(question, typed, int(number) in flipped)) is None:
+                cell = address(where[question.id], line)
+                problems.append(f"cell {cell}: {one_line(typed, 40)!r} is not {question.kind.expected()}")
+            row[question.id] = said or Said()
+        row[asked[0].id] = row[asked[0].id]._replace(flagged=folded(flag) not in _NO, note=printable(note))
+        if rows.setdefault(int(number), row) != row:
+            problems.append(f"row {line} repeats {NUMBER} {number} with other answers")
+    if problems:
+        more = [f"and {len(problems) - _MOST_PROBLEMS:,} more"] * (len(problems) > _MOST_PROBLEMS)
+        listed = "\n".join([*(f"{path}, {problem}" for problem in problems[:_MOST_PROBLEMS]), *more])
+        raise PacketError(listed, "Nothing was changed. Mend the workbook and merge it again.")
+    return rows
+
+
+def _table(
+    path: Path, saved: Saved, needed: list[str]
+) -> tuple[Mapping[str, int], list[tuple[int, list[str]]]]:
+    """The place of each column and the rows under them, whatever the sheet is called now."""
+    tables = [
+        ([_name(cell) for cell in cells], lines[top + 1 :])
+        for lines in saved.sheets.values()
+        for top, (_, cells) in enumerate(lines[:20])
+        if {_name(name) for name in needed} & set(map(_name, cells))
+    ]
+    if len(tables) > 1:
+        raise PacketError(
+            f"{path} has the table of items more than once.", "Delete the copy, and merge again."
+        )
+    names, lines = tables[0] if tables else ([], [])
+    for name in needed:
+        if names.count(_name(name)) != 1:
+            raise PacketError(
+                f"{path} needs exactly one column headed {name!r}.",
+                "Nothing was changed. Put the header back.",
+            )
+    return {name: at for at, name in enumerate(names)}, lines
+
+
+def _said(question: Question, typed: str, flipped: bool) -> Said | None:
+    if not typed:
+        return Said()
+    # Where the decimal sign is a comma, that is what people type.
+    if (value := question.kind.parse(typed if question.labels else _with_point(typed))) is not None:
+        return Said(LabelStatus.OK, question.kind.swap(value) if flipped else value)
+    status = _STATUSES.get(folded(typed).replace("’", "'").strip("()"))
+    return Said(status) if status else None
+
+
+def _with_point(number: str) -> str:
+    """1,500 is left to be refused: it may be either of two numbers."""
+    return number if len(number.rpartition(",")[2]) == 3 else number.replace(",", ".")
+
+
+def _name(cell: str) -> str:
+    return folded(printable(cell))
+
+
+def _gist(text: str) -> str:
+    """What stays of a text, whichever program saved it."""
+    return "".join(filter(str.isalnum, text[:2000]))[:200]

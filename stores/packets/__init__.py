@@ -1,0 +1,1 @@
+"""Files that carry one rater's work to them and back."""

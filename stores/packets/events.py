@@ -1,0 +1,96 @@
+"""Label events on their way from a packet into the study, with the ids that they were given."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from adjudica.stores import labels
+from adjudica.stores.assignments import Assignment
+from adjudica.stores.packets.records import Place
+from adjudica.stores.schema import assignment, exposure, label_event, respelling
+from adjudica.stores.sql import Connection, chunks
+
+Key = tuple[Place, int]
+"""One of the rater's answers: where, and to which question."""
+
+
+class Event(NamedTuple):
+    """The order of the fields makes the greatest event of a chain its current one."""
+
+    depth: int
+    id: str
+    supersedes: str | None
+    step: str
+    undoes: str | None
+    round: int
+    item: int
+    purpose: str
+    question: int
+    rater: int
+    status: str
+    value: str | None
+    note: str
+    flagged: bool
+    version: int
+    codebook_version: int
+    blind: bool
+    shown: str
+    swapped: bool
+    seconds: float | None
+    at: str
+
+    @property
+    def key(self) -> Key:
+        return Place(self.round, self.item, self.purpose), self.question
+
+
+_EVENTS = select(*label_event.c[Event._fields]).order_by(label_event.c.pk)
+
+
+def every(db: Connection) -> list[Event]:
+    return [Event(*row) for row in db.execute(_EVENTS)]
+
+
+def by_id(db: Connection, ids: Iterable[str]) -> dict[str, Event]:
+    found = (db.execute(_EVENTS.where(label_event.c.id.in_(chunk))) for chunk in chunks(ids))
+    return {row.id: Event(*row) for rows in found for row in rows}
+
+
+def chains(db: Connection, rater: int, items: Iterable[int]) -> dict[Key, list[Event]]:
+    """The rater's events on these items. The last of each list is current."""
+    found: dict[Key, list[Event]] = {}
+    for chunk in chunks(items):
+        rows = db.execute(_EVENTS.where(label_event.c.item.in_(chunk), label_event.c.rater == rater))
+        for event in sorted(Event(*row) for row in rows):
+            found.setdefault(event.key, []).append(event)
+    return found
+
+
+def add(db: Connection, rater: int, new: Sequence[Event]) -> None:
+    """Take in the events, and derive the rater's labels on their items again."""
+    for rows in chunks(event._asdict() for event in new):
+        db.execute(label_event.insert(), rows)
+    for chunk in chunks({event.item for event in new}):
+        labels.rebuild(db, item=chunk, rater=[rater])
+
+
+def add_spellings(db: Connection, spellings: Mapping[tuple[int, int, str], str]) -> None:
+    """Today's spelling by question, codebook version and value, for values that no revision knew of."""
+    for (question, number, old), new in spellings.items():
+        key = {"question": question, "codebook_version": number, "old": old}
+        db.execute(respelling.delete().filter_by(**key))
+        db.execute(respelling.insert().values(**key, new=new))
+
+
+def exposures(db: Connection, rater: int) -> dict[int, dict[str, str]]:
+    """By item: what the rater has been shown, and when."""
+    seen: dict[int, dict[str, str]] = {}
+    for row in db.execute(select(exposure).where(exposure.c.rater == rater)):
+        seen.setdefault(row.item, {})[row.what] = row.at
+    return seen
+
+
+def dealt_to(db: Connection, rater: int) -> dict[Place, Assignment]:
+    rows = db.execute(select(assignment).where(assignment.c.rater == rater))
+    return {Place(row.round, row.item, row.purpose): Assignment(*row) for row in rows}

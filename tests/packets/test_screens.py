@@ -1,0 +1,34 @@
+from functools import partial
+
+from adjudica.study.packets.merging import merge
+from adjudica.study.rounds import Plan, new_round
+from adjudica.tui.packet import PacketScreen
+from adjudica.tui.rounds import RoundsScreen
+from support.packets import label_in, made, working
+from support.screens import opened, press, shown
+from support.studies import answers
+
+
+async def test_the_rounds_screen_makes_and_merges_a_packet(new_study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    study = new_study(items=2)
+    new_round(study, Plan("pilot", ["ana"]))
+    async with opened(study, RoundsScreen) as pilot:
+        await press(pilot, "p", "tab", "tab", "enter")
+        assert "Packet made" in shown(pilot)
+        said = label_in(tmp_path / "ana.adjudica", "yes")
+        await press(pilot, "escape", "m", ".", "enter")
+        assert answers(study) == said
+        await press(pilot, "escape")
+        assert "1 of 2" in shown(pilot)
+
+
+async def test_a_finished_packet_says_to_send_it_back_and_offers_nothing_else(new_study):
+    study = new_study(items=2)
+    new_round(study, Plan("pilot", ["ana"], sample=1))
+    with working(path := made(study, "ana")) as work:
+        async with opened(work.study, partial(PacketScreen, work), "ana") as pilot:
+            await press(pilot, "n", "enter")
+            assert "send the file back" in shown(pilot) and "outside" not in shown(pilot)
+    merge(study, [path])
+    assert list(answers(study).values()) == ["no"]
