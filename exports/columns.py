@@ -11,6 +11,7 @@ CARD = "README.md"
 CODEBOOK = "codebook.toml"
 GOLD_FILES = ("gold.jsonl", "gold.csv", "gold.parquet")
 LABELS_FILE = "labels.jsonl"
+BLOCKS_FILE = "blocks.jsonl"
 LEFT_OUT_FILE = "left_out.jsonl"
 
 
@@ -20,22 +21,22 @@ def split_file(split: str) -> str:
 
 _VOTES: Columns = {"rater": str, "label": str}
 
+ITEM: Columns = dict.fromkeys(
+    ("item", "prompt", "text", "second_text", "system", "second_system", "group"), str
+)
+
 GOLD: Columns = {
     "item": str,
     "question": str,
     "label": str,
     "basis": str,
-    "prompt": str,
-    "text": str,
-    "second_text": str,
-    "system": str,
-    "second_system": str,
-    "group": str,
+    **ITEM,
     "votes": _VOTES,
     "distribution": {"label": str, "share": float},
     "final_votes": _VOTES,
     "reason": str,
     "judge": str,
+    "audit": int,
     "error_bound": float,
     "codebook_version": int,
     "split": str,
@@ -63,6 +64,7 @@ LABELS: Columns = {
     "held_out": bool,
 }
 
+BLOCKS: Columns = {"audit": int, "item": str, "label": str}
 LEFT_OUT: Columns = {"item": str, "question": str, "why": str}
 
 MAJORITY = 0.5 + 1e-9

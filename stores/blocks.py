@@ -176,10 +176,12 @@ def first_member(db: Connection, frozen: Block) -> Member:
     return Member(*db.execute(query).one())
 
 
-def members(db: Connection, frozen: Block, *, answered: bool) -> list[Member]:
-    """Those that a person has answered, or else the rest; in the block's order."""
+def members(db: Connection, frozen: Block, *, answered: bool | None = None) -> list[Member]:
+    """All, or those that a person has or has not answered; in the block's order."""
     which = _answered(block_member.c.item, frozen.question)
-    query = _MEMBERS.where(block_member.c.block == frozen.pk, which if answered else ~which)
+    query = _MEMBERS.where(block_member.c.block == frozen.pk)
+    if answered is not None:
+        query = query.where(which if answered else ~which)
     return [Member(*row) for row in db.execute(query.order_by(block_member.c.position))]
 
 

@@ -1,6 +1,5 @@
 """What leaves a study."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,11 @@ from adjudica.cli.output import print_json, say, warn
 from adjudica.codebooks.display import counted
 from adjudica.study.release.options import Check, Options
 
-app = typer.Typer(help="Write out the gold set or the labels.", no_args_is_help=True)
+app = typer.Typer(help="Write out the gold set, the labels or a report.", no_args_is_help=True)
+
+Pseudonymise = Annotated[
+    bool, typer.Option("--pseudonymise", "--pseudonymize", help="Call people anon1, anon2 and so on.")
+]
 
 
 @app.command()
@@ -33,9 +36,7 @@ def gold(
         str, typer.Option(metavar="SHARES|COL", help="As in train=80,test=20, or a column of the items.")
     ] = "",
     seed: Annotated[int | None, typer.Option(metavar="S", help="For --split. Default: the study's.")] = None,
-    pseudonymise: Annotated[
-        bool, typer.Option("--pseudonymise", "--pseudonymize", help="Call people rater1, rater2 and so on.")
-    ] = False,
+    pseudonymise: Pseudonymise = False,
     no_texts: Annotated[
         bool, typer.Option("--no-texts", help="Leave out the items' texts, and all notes and reasons.")
     ] = False,
@@ -90,6 +91,29 @@ def labels(
         say(f"Wrote {written} to {file}.")
 
 
+@app.command()
+def report(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Ending in .html or .md.")],
+    plots: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also save each plot there as SVG.")
+    ] = None,
+    pseudonymise: Pseudonymise = False,
+    study: StudyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Write the study's figures, plots and a methods paragraph."""
+    from adjudica.study.account.report import export_report
+
+    with open_study(study) as opened:
+        saved = export_report(opened, file, plots, pseudonymise=pseudonymise)
+    if json:
+        print_json({"file": str(file), "plots": [str(path) for path in saved]})
+    else:
+        say(
+            f"Wrote {file}" + (f", and {counted(len(saved), 'plot')} to {saved[0].parent}." if saved else ".")
+        )
+
+
 def verify(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `export gold` wrote.")],
     json: JsonOption = False,
@@ -99,7 +123,7 @@ def verify(
 
     found = check(folder)
     if json:
-        print_json({"ok": not found.problems, **asdict(found)})
+        print_json(found.to_json())
     else:
         say(found.summary(folder))
     if found.problems:

@@ -4,7 +4,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,7 +17,6 @@ from adjudica.stats.findings import RUNS, TAU
 
 if TYPE_CHECKING:
     from adjudica.study.core import Study
-    from adjudica.study.judging.progress import Progress
     from adjudica.study.knowledge.plans import Plan
     from adjudica.study.knowledge.results import Result
 
@@ -44,7 +43,6 @@ def knowledge_test(
     """
     from adjudica.study.judging.runs import Run
     from adjudica.study.knowledge import plans
-    from adjudica.study.knowledge.latest import latest_results
     from adjudica.study.knowledge.testing import Testing
 
     with open_study(study) as opened:
@@ -59,9 +57,9 @@ def knowledge_test(
             return
         _announce(opened, plan, limited=max_cost is not None)
         progress = perform(run, testing)
-        results = [each for each in latest_results(opened, plan.question.id) if each.name in testing.finished]
+        results = testing.results(opened)
         if json:
-            print_json(_report(plan, results, progress))
+            print_json(testing.to_json(results, progress))
         elif results:
             _print(results)
         voted = [_add_vote(opened, each) for each in results if vote]
@@ -78,22 +76,6 @@ def _announce(study: "Study", plan: "Plan", limited: bool) -> None:
     worth_asking = sys.stdin.isatty() and not limited and any(each.cost != 0 for each in forecasts)
     if worth_asking and not typer.confirm("Start?", default=True, err=True):
         raise typer.Exit(1)
-
-
-def _report(plan: "Plan", results: Sequence["Result"], progress: Sequence["Progress"]) -> dict[str, Any]:
-    from adjudica.study.knowledge.results import holding_range
-
-    found = {each.name: each.to_json() for each in results}
-    unfinished: dict[str, Any] = {"passed": None, "outcome": "unfinished", "kappas": []}
-    judges = [
-        {"name": each.name, "calls": each.calls, "cost": each.cost}
-        | found.get(each.name, unfinished | {"reason": each.problem or "interrupted"})
-        for each in progress
-    ]
-    holds = holding_range(results) if len(results) == len(progress) else None
-    return {"question": plan.question.id, "judges": judges} | (
-        {"tau_range": holds._asdict()} if holds else {}
-    )
 
 
 def _print(results: Sequence["Result"]) -> None:

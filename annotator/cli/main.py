@@ -55,6 +55,7 @@ app.command("knowledge-test")(knowledge.knowledge_test)
 app.add_typer(exports.app, name="export")
 app.command("withdraw")(withdrawals.withdraw)
 app.command("restore")(withdrawals.restore)
+app.command("verify")(exports.verify)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,5 +1,6 @@
 """Choosing what a release holds, seeing its checks, and writing it, the labels or the report."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -46,7 +47,8 @@ class ExportScreen(StudyScreen):
     Enter changes an option, and the right side shows what the release would then hold. If a check fails you
     can mend the cause, or export all the same: the card then says so.
 
-    The labels file has every current label, verdict and ruling, and can be imported into another study."""
+    The labels file has every current label, verdict and ruling, and can be imported into another study. The
+    report is one file to send or print, with plots and a methods paragraph."""
     DEFAULT_CSS = """
     ExportScreen #options { width: 32; height: 100%; text-wrap: nowrap; text-overflow: ellipsis; }
     ExportScreen #holds { width: 1fr; height: 100%; }
@@ -56,12 +58,15 @@ class ExportScreen(StudyScreen):
         Binding("enter,space", "change", "change option", key_display="⏎", priority=True),
         Binding("g", "gold", "gold set"),
         Binding("l", "labels", "labels"),
+        Binding("r", "report", "report"),
+        Binding("v", "verify", "verify a release"),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self._options = Options()
         self._busy = False
+        self._release = "gold"
 
     def body(self) -> ComposeResult:
         with Horizontal():
@@ -117,6 +122,27 @@ class ExportScreen(StudyScreen):
 
         self._ask_path("Write the labels to", "labels.csv", "Ending in .csv, .jsonl or .parquet.", write)
 
+    def action_report(self) -> None:
+        def write(path: Path) -> str:
+            from adjudica.study.account.report import export_report
+
+            export_report(self.study, path, pseudonymise=self._options.pseudonymise)
+            return f"Wrote the report to {path}."
+
+        self._ask_path("Write the report to", "report.html", "Ending in .html or .md.", write)
+
+    def action_verify(self) -> None:
+        def check(path: Path) -> str:
+            from adjudica.exports.verification.release import verify
+
+            if (found := verify(path)).problems:
+                raise AdjudicaError(found.summary(path))
+            return found.summary(path)
+
+        self.app.ask(
+            Prompt("Verify the release in", self._release), lambda text: self._run(check, self._path(text))
+        )
+
     def action_leave(self) -> None:
         if self._busy:
             self.app.tell("Still writing; one moment.")
@@ -128,6 +154,7 @@ class ExportScreen(StudyScreen):
             from adjudica.study.release.writing import export_gold
 
             written = export_gold(self.study, path, options, replace=True)
+            self._release = str(path)
             return f"Wrote {counted(len(written.selection.gold), 'gold row')} to {path}."
 
         self._ask_path("Write the gold set to", "gold", "A new folder.", write)
@@ -137,13 +164,17 @@ class ExportScreen(StudyScreen):
 
     def _ask_path(self, title: str, name: str, hint: str, write: Callable[[Path], str]) -> None:
         def typed(text: str) -> None:
-            path = (self.study.folder / Path(text.strip() or name).expanduser()).resolve()
+            path = self._path(text.strip() or name)
             if path.is_file() or (path.is_dir() and any(path.iterdir())):
                 self._confirm(f"{path} exists. Replace it?", lambda: self._run(write, path))
             else:
                 self._run(write, path)
 
         self.app.ask(Prompt(title, name, f"{hint} A name alone goes in the study's folder."), typed)
+
+    def _path(self, typed: str) -> Path:
+        # Path.expanduser would raise on a ~name that is nobody's.
+        return (self.study.folder / os.path.expanduser(typed.strip())).resolve()  # noqa: PTH111
 
     def _run(self, work: Callable[[Path], str], path: Path) -> None:
         def ended(title: str, text: str, busy: bool = False) -> None:

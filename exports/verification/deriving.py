@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from adjudica.codebooks.answers import Basis, LabelStatus
+from adjudica.codebooks.answers import Basis
 from adjudica.codebooks.display import one_line
 from adjudica.codebooks.kinds.base import Settled
 from adjudica.codebooks.model import Question
@@ -20,9 +20,12 @@ class Rules:
         self._keep_stale = "outdated" in options.get("allow", ())
         self._min_raters = int(options.get("min_raters", 1))
 
-    def faults(self, question: Question, row: Row, evidence: Sequence[Row]) -> Iterator[str]:
+    def faults(
+        self, question: Question, row: Row, evidence: Sequence[Row], vouched: str | None
+    ) -> Iterator[str]:
+        """`vouched` is the verdict of the accepted block that the row names, if any."""
         votes = vote_columns(question.kind, evidence, self._keep_stale)
-        gold = self.gold(question, evidence, row["judge"])
+        gold = self.gold(question, evidence, vouched)
         if gold is None:
             yield f"gold is {row['label']!r}, but the evidence settles nothing"
         elif gold.value != row["label"]:
@@ -38,7 +41,7 @@ class Rules:
         if votes["distribution"] != row["distribution"]:
             yield "the distribution is not that of the votes"
 
-    def gold(self, question: Question, evidence: Sequence[Row], judge: str | None = None) -> Settled | None:
+    def gold(self, question: Question, evidence: Sequence[Row], vouched: str | None = None) -> Settled | None:
         for ruling in _rulings(evidence):
             if self._keep_stale or not ruling["stale"]:
                 holds = ruling["label"] is not None and not ruling["reopened"]
@@ -47,7 +50,7 @@ class Rules:
             vote["label"] for vote in vote_columns(question.kind, evidence, self._keep_stale)["final_votes"]
         ]
         if not values:
-            return _by_judge(evidence, judge)
+            return None if vouched is None else Settled(vouched, Basis.BLOCK)
         if None in values or len(values) < self._min_raters:
             return None
         consensus = min(question.consensus, MAJORITY) if self._majority else question.consensus
@@ -56,13 +59,6 @@ class Rules:
 
 def _rulings(evidence: Sequence[Row]) -> list[Row]:
     return [row for row in evidence if row["kind"] == "ruling"]
-
-
-def _by_judge(evidence: Sequence[Row], judge: str | None) -> Settled | None:
-    for row in evidence:
-        if (row["kind"], row["rater"], row["status"]) == ("judge", judge, LabelStatus.OK):
-            return Settled(row["label"], Basis.BLOCK)
-    return None
 
 
 def _changed_votes(stated: list[Row], found: list[Row]) -> str:

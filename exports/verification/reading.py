@@ -13,7 +13,7 @@ from adjudica.codebooks.errors import AdjudicaError
 from adjudica.exports.columns import FORMAT, MANIFEST
 from adjudica.exports.tables import Columns, Row
 
-_PARTS = {"files": dict, "options": dict, "counts": dict, "figures": list, "codebook_version": int}
+_PARTS = {"files": dict, "options": dict, "counts": dict, "figures": list, "audits": list}
 
 
 class DamageError(AdjudicaError):

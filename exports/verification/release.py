@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,14 @@ from adjudica.exports.folders import files_in
 from adjudica.exports.manifest import sha256
 from adjudica.exports.tables import Row, csv_cell, encodable
 from adjudica.exports.verification import reading
+from adjudica.exports.verification.auditing import Blocks
 from adjudica.exports.verification.deriving import Rules
 from adjudica.exports.verification.reading import DamageError
 from adjudica.exports.verification.recomputing import Figures, TooLargeError
 
 Key = tuple[str, str]
 
-_REQUIRED = (*GOLD_FILES, LABELS_FILE, LEFT_OUT_FILE, columns.CODEBOOK, columns.CARD)
+_REQUIRED = (*GOLD_FILES, LABELS_FILE, LEFT_OUT_FILE, columns.BLOCKS_FILE, columns.CODEBOOK, columns.CARD)
 _SHOWN = 20
 _JSONL, _CSV, _PARQUET = GOLD_FILES
 
@@ -33,6 +35,9 @@ class Verification:
     figures: int = 0
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"ok": not self.problems, **asdict(self)}
 
     def summary(self, folder: Path) -> str:
         if not self.problems:
@@ -73,19 +78,23 @@ class _Contents:
         self._folder, self._manifest, self._tally = folder, manifest, tally
         codebook = parse_codebook(read_settings(folder / columns.CODEBOOK))
         self._questions = {question.id: question for question in codebook.questions}
-        try:
+        with _from_manifest("options and audits"):
             self._rules = Rules(manifest["options"])
-        except (TypeError, ValueError):
-            raise DamageError(f"The options in {MANIFEST} cannot be read.") from None
+            self._blocks = Blocks(
+                manifest["audits"], reading.jsonl_rows(folder / columns.BLOCKS_FILE, columns.BLOCKS)
+            )
         self._evidence: dict[Key, list[Row]] = defaultdict(list)
         self._sound: set[tuple[str, str | None]] = set()
         self._splits: set[str] = set()
 
     def problems(self) -> Iterator[str]:
         self._read_evidence()
+        with _from_manifest("audits"):
+            yield from self._blocks.problems(self._questions, self._evidence)
         yield from self._gold()
         yield from self._copies()
-        yield from self._figures()
+        with _from_manifest("figures"):
+            yield from self._figures()
 
     def _rows(self) -> Iterator[Row]:
         return reading.jsonl_rows(self._folder / _JSONL, GOLD)
@@ -112,7 +121,9 @@ class _Contents:
         for row in self._rows():
             self._require_label(row, None, _JSONL)
             key, question = (row["item"], row["question"]), self._questions[row["question"]]
-            faults = list(self._rules.faults(question, row, self._evidence.get(key, ())))
+            faults = list(
+                self._rules.faults(question, row, self._evidence.get(key, ()), self._blocks.verdict(row))
+            )
             faults += ["it has two gold rows"] * (key in seen)
             yield from (f"{_place(row)}: {fault}." for fault in faults)
             seen.add(key)
@@ -152,21 +163,26 @@ class _Contents:
             for id, question in self._questions.items()
         }
         for figure in self._manifest["figures"]:
+            if (stated := figure["value"]) is None:
+                continue
+            name = " of ".join(filter(None, [figure["statistic"], " and ".join(figure["of"])]))
+            name = f"Question {figure['question']}, {name}"
             try:
-                name = " of ".join(filter(None, [figure["statistic"], " and ".join(figure["of"])]))
-                name = f"Question {figure['question']}, {name}"
-                if figure["value"] is None:
-                    continue
-                stated = float(figure["value"])
                 again = by_question[figure["question"]].compute(figure["statistic"], figure["of"])
             except TooLargeError:
                 self._tally.notes.append(f"{name}: not recomputed, being too large for krippendorff.")
                 continue
-            except (LookupError, TypeError, ValueError):
-                raise DamageError(f"A figure in {MANIFEST} cannot be read: {one_line(str(figure))}") from None
             self._tally.figures += 1
             if not abs(stated - again) < 1e-6:
                 yield f"{name}: {MANIFEST} says {stated:.6f}, but the evidence gives {again:.6f}."
+
+
+@contextmanager
+def _from_manifest(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, OverflowError):
+        raise DamageError(f"The {what} in {MANIFEST} are not as a release has them.") from None
 
 
 def _differences(file: str, expected: Iterable[Row], found: Iterable[Row]) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """The work of `knowledge-test`: ask one judge everything in a plan, and store what comes of it."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +12,13 @@ from adjudica.stats.early_stop import Watch
 from adjudica.stats.stability import FAILED, MISSING, UNASKED, Answers, assess
 from adjudica.stores import columns
 from adjudica.stores.replies import StoredReply
+from adjudica.study.core import Study
 from adjudica.study.judging.asking import Ask, Asker
+from adjudica.study.judging.progress import Progress
 from adjudica.study.knowledge import results
+from adjudica.study.knowledge.latest import latest_results
 from adjudica.study.knowledge.plans import Plan
-from adjudica.study.knowledge.results import Record, UsedSource
+from adjudica.study.knowledge.results import Record, Result, UsedSource, holding_range
 from adjudica.study.measures.rated import design_of
 
 
@@ -31,6 +35,22 @@ class Testing:
         if not asker.stopped:
             await asyncio.to_thread(sitting.store)
             self.finished.add(asker.judge.name)
+
+    def results(self, study: Study) -> list[Result]:
+        """Of the judges that finished."""
+        return [each for each in latest_results(study, self._plan.question.id) if each.name in self.finished]
+
+    def to_json(self, finished: Sequence[Result], progress: Sequence[Progress]) -> dict[str, Any]:
+        found = {each.name: each.to_json() for each in finished}
+        unfinished: dict[str, Any] = {"passed": None, "outcome": "unfinished", "kappas": []}
+        judges = [
+            {"name": each.name, "calls": each.calls, "cost": each.cost}
+            | found.get(each.name, unfinished | {"reason": each.problem or "interrupted"})
+            for each in progress
+        ]
+        holds = holding_range(finished) if len(finished) == len(progress) else None
+        optional = {"tau_range": holds._asdict()} if holds else {}
+        return {"question": self._plan.question.id, "judges": judges, **optional}
 
 
 class _Sitting:

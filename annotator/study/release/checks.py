@@ -13,6 +13,8 @@ from adjudica.stats.estimate import Estimate
 from adjudica.stores import items
 from adjudica.stores.sql import Connection
 from adjudica.study.core import Study
+from adjudica.study.measures.agreement import agreement
+from adjudica.study.measures.scope import Scope
 from adjudica.study.release.options import Check
 from adjudica.study.release.selection import Selection
 from adjudica.study.release.splits import Division, is_test
@@ -55,23 +57,28 @@ def unsettled(selection: Selection) -> Iterator[Failure]:
             Check.OUTDATED,
             f"{counted(outdated, 'answer rests', 'answers rest')} on labels under an outdated definition"
             f"{', which count as if they were current' if selection.kept_outdated else ''}.",
-            "See `adjudica codebook diff`, then label them again, or leave them out with --partial.",
+            "See `adjudica codebook diff`, then deal them again with `adjudica round new NAME --raters A,B "
+            "--pick stale`, or leave them out with --partial.",
         )
 
 
-def low_agreement(question: Question, alpha: Estimate) -> Iterator[Failure]:
-    if question.target is None:
-        return
+def low_agreement(study: Study) -> Iterator[Failure]:
+    for question in study.codebook.questions:
+        if question.target is not None:
+            yield from _short_of(question, question.target, agreement(study, Scope(question.id)).alpha)
+
+
+def _short_of(question: Question, target: float, alpha: Estimate) -> Iterator[Failure]:
     if alpha.value is None:
         yield Failure(
             Check.AGREEMENT,
-            f"{question.id!r} has a target of {question.target:g}, but no alpha: {alpha.reason}.",
+            f"{question.id!r} has a target of {target:g}, but no alpha: {alpha.reason}.",
             "Have two raters label the same items: `adjudica round new NAME --raters A,B`.",
         )
-    elif alpha.value < question.target:
+    elif alpha.value < target:
         yield Failure(
             Check.AGREEMENT,
-            f"alpha on {question.id!r} is {alpha.value:.3f}, under its target of {question.target:g}.",
+            f"alpha on {question.id!r} is {alpha.value:.3f}, under its target of {target:g}.",
             f"`adjudica agreement --question {shlex.quote(question.id)}` shows where raters differ. "
             "Clarify the codebook, then run `adjudica round new`.",
         )

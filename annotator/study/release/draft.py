@@ -89,6 +89,17 @@ def preview(study: Study, options: Options) -> Draft:
         return prepare(still, db, options)
 
 
+def gold_to_read(study: Study, db: Connection, options: Options) -> Selection:
+    """For use on the spot, where only what is unsettled matters of a release's checks."""
+    selection = select(study, db, options)
+    if not options.partial and (failures := list(checks.unsettled(selection))):
+        problems = " ".join(failure.problem for failure in failures)
+        raise AdjudicaError(
+            f"The gold set is not complete: {problems}", "Pass partial=True to leave them out."
+        )
+    return selection
+
+
 def prepare(study: Study, db: Connection, options: Options) -> Draft:
     if options.seed is not None and "=" not in options.split:
         raise UsageError("--seed decides how items are split.", "Add --split train=80,test=20.")
@@ -98,6 +109,7 @@ def prepare(study: Study, db: Connection, options: Options) -> Draft:
     division = divide(study, db, pks, options.split, seed) if options.split and pks else Division()
     failed = [
         *checks.unsettled(selection),
+        *checks.low_agreement(study),
         *checks.conflicting_twins(study, db, selection),
         *checks.leaks(division),
     ]

@@ -2,21 +2,22 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter, itemgetter
 
 from adjudica.codebooks.items import Item, Text
-from adjudica.exports.columns import GOLD
+from adjudica.exports.columns import GOLD, ITEM
 from adjudica.exports.tables import Row
 from adjudica.exports.votes import vote_columns
-from adjudica.stores import items, raters
+from adjudica.stores import blocks, items
 from adjudica.stores.sql import Connection, chunks
+from adjudica.study.account.pseudonyms import pseudonyms_for
+from adjudica.study.blocks.audits import Audit, Standing
 from adjudica.study.core import Study
 from adjudica.study.evidence import evidence, label_rows
-from adjudica.study.release.draft import Draft
 from adjudica.study.release.options import Check, Options
-from adjudica.study.release.pseudonyms import Pseudonyms
+from adjudica.study.release.selection import Selection
 
 _BLANK = dict.fromkeys(GOLD)
 
@@ -24,19 +25,19 @@ _BLANK = dict.fromkeys(GOLD)
 class Rows:
     def __init__(self, study: Study, db: Connection, options: Options) -> None:
         self._study, self._db, self._options = study, db, options
-        self.pseudonyms = Pseudonyms(raters.names(db).values() if options.pseudonymise else (), study.id)
+        self.pseudonyms = pseudonyms_for(study, db, options.pseudonymise)
 
-    def gold(self, draft: Draft) -> Iterator[Row]:
+    def gold(self, selection: Selection, splits: Mapping[int, str]) -> Iterator[Row]:
         study, keep_stale = self._study, Check.OUTDATED in self._options.allow
         kinds = {question.id: question.kind for question in study.codebook.questions}
-        for chunk in chunks(draft.selection.gold):
+        for chunk in chunks(selection.gold):
             fetched = items.fetch(self._db, {gold.item for gold in chunk})
             behind: dict[tuple[str, str], list[Row]] = defaultdict(list)
             for row in self._disguised(label_rows(study, self._db, list(fetched))):
                 behind[row["item"], row["question"]].append(row)
             for pk, own in groupby(chunk, attrgetter("item")):
-                about = item_columns(fetched[pk], texts=not self._options.no_texts)
-                about |= {"codebook_version": study.codebook_version, "split": draft.splits.get(pk)}
+                about = _item_columns(fetched[pk], texts=not self._options.no_texts)
+                about |= {"codebook_version": study.codebook_version, "split": splits.get(pk)}
                 for gold in own:
                     votes = vote_columns(
                         kinds[gold.question], behind[about["item"], gold.question], keep_stale
@@ -46,10 +47,19 @@ class Rows:
     def labels(self) -> Iterator[Row]:
         return self._disguised(evidence(self._study, self._db))
 
-    def left_out(self, draft: Draft) -> Iterator[Row]:
-        for chunk in chunks(draft.selection.left_out):
+    def left_out(self, selection: Selection) -> Iterator[Row]:
+        for chunk in chunks(selection.left_out):
             ids = items.ids_of(self._db, {left.item for left in chunk})
             yield from (left._asdict() | {"item": ids[left.item]} for left in chunk)
+
+    def blocks(self, audits: Sequence[Audit]) -> Iterator[Row]:
+        for audit in audits:
+            members = blocks.members(self._db, audit.block) if audit.standing is Standing.ACCEPTED else []
+            for chunk in chunks(members):
+                ids = items.ids_of(self._db, (member.item for member in chunk))
+                yield from (
+                    {"audit": audit.number, "item": ids[one.item], "label": one.value} for one in chunk
+                )
 
     def _disguised(self, rows: Iterator[Row]) -> Iterator[Row]:
         """Sorted by the names that are written, since any other order would tell who is who."""
@@ -67,7 +77,14 @@ class Rows:
         return "" if self._options.no_texts else self.pseudonyms.within(note)
 
 
-def item_columns(item: Item, texts: bool = True) -> Row:
+def item_rows(db: Connection) -> Iterator[Row]:
+    """Every item with its metadata, where a column named like one of ours gets the prefix `meta_`."""
+    for _, item in items.stream(db):
+        metadata = {f"meta_{name}" if name in ITEM else name: value for name, value in item.metadata.items()}
+        yield _item_columns(item, texts=True) | metadata
+
+
+def _item_columns(item: Item, texts: bool) -> Row:
     text, second_text = (*map(_spelled, item.texts if texts else ()), None, None)[:2]
     system, second_system = (*item.systems, None, None)[:2]
     return {

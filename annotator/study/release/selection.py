@@ -22,6 +22,7 @@ class Gold(NamedTuple):
     basis: Basis
     reason: str = ""
     judge: str | None = None
+    audit: int | None = None
     error_bound: float | None = None
 
 
@@ -68,7 +69,8 @@ def select(study: Study, db: Connection, options: Options) -> Selection:
             found.split_votes += why is Why.DISPUTED and _has_majority(case)
         elif case.gold is not None:
             reason = case.ruling.reason if case.ruling and case.gold.basis is Basis.RULING else ""
-            found.gold.append(Gold(case.item, case.question.id, *case.gold, reason))
+            block = (case.block.judge, case.block.audit, case.block.error_bound) if case.block else ()
+            found.gold.append(Gold(case.item, case.question.id, *case.gold, reason, *block))
     if keep_stale:
         strict = select(study, db, replace(options, allow=frozenset()))
         found.kept_outdated = len(set(found.gold) - set(strict.gold))

@@ -1,7 +1,6 @@
 """Writing a release."""
 
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 
 from adjudica.exports import columns
@@ -9,7 +8,11 @@ from adjudica.exports.folders import replacing_folder, require_room
 from adjudica.exports.manifest import write_manifest
 from adjudica.exports.tables import write_split_tables, write_tables
 from adjudica.stores import studies
+from adjudica.study.account.card import card
+from adjudica.study.account.facts import gather
+from adjudica.study.account.pseudonyms import pseudonyms_for
 from adjudica.study.core import Study
+from adjudica.study.release import figures
 from adjudica.study.release.draft import Draft, prepare
 from adjudica.study.release.options import Options
 from adjudica.study.release.rows import Rows
@@ -23,23 +26,33 @@ def export_gold(study: Study, folder: Path, options: Options, *, replace: bool =
         if (refusal := draft.refusal()) is not None:
             raise refusal
         require_room(folder, replace)
+        facts = gather(study, db, pseudonyms_for(study, db, options.pseudonymise))
         rows = Rows(study, db, options)
+        texts = {
+            columns.CODEBOOK: studies.documents(db, CODEBOOK, limit=1)[0].text,
+            columns.CARD: card(facts, db, draft, options),
+        }
         about = {
-            "made_with": f"adjudica {version('adjudica')}",
-            "study": rows.pseudonyms.within(study.name),
+            "made_with": facts.made_with,
             "codebook_version": study.codebook_version,
             "options": asdict(options) | {"allow": sorted(options.allow)},
             "overrides": draft.overrides(),
             "counts": draft.counts(),
+            "figures": figures.figures(facts),
+            "audits": figures.audits(facts, db),
         }
         with replacing_folder(folder, replace) as new:
-            write_tables([new / name for name in columns.GOLD_FILES], columns.GOLD, rows.gold(draft))
-            write_split_tables(
-                new / "gold.parquet", {s: new / columns.split_file(s) for s in draft.split_sizes()}
+            write_tables(
+                [new / name for name in columns.GOLD_FILES],
+                columns.GOLD,
+                rows.gold(draft.selection, draft.splits),
             )
+            splits = {split: new / columns.split_file(split) for split in draft.split_sizes()}
+            write_split_tables(new / "gold.parquet", splits)
             write_tables([new / columns.LABELS_FILE], columns.LABELS, rows.labels())
-            write_tables([new / columns.LEFT_OUT_FILE], columns.LEFT_OUT, rows.left_out(draft))
-            codebook = studies.documents(db, CODEBOOK, limit=1)[0].text
-            (new / columns.CODEBOOK).write_bytes(codebook.encode())
+            write_tables([new / columns.LEFT_OUT_FILE], columns.LEFT_OUT, rows.left_out(draft.selection))
+            write_tables([new / columns.BLOCKS_FILE], columns.BLOCKS, rows.blocks(facts.audits))
+            for name, text in texts.items():
+                (new / name).write_bytes(text.encode())
             write_manifest(new, about)
     return draft

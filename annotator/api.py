@@ -1,0 +1,176 @@
+"""The Python API. It prints nothing, holds nothing open, and works inside a running event loop."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+
+from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.exports import columns
+from adjudica.exports.frames import as_frame, write_frame
+from adjudica.stats.findings import RUNS, TAU
+from adjudica.study import core
+from adjudica.study.evidence import evidence
+from adjudica.study.measures import ranking
+from adjudica.study.measures.agreement import agreement as measure
+from adjudica.study.measures.ratings_file import FileRequest, LabelColumns, ReadOptions, file_agreement
+from adjudica.study.measures.results import to_json
+from adjudica.study.measures.scope import Scope
+from adjudica.study.release.draft import gold_to_read
+from adjudica.study.release.options import Options
+from adjudica.study.release.rows import Rows, item_rows
+from adjudica.study.release.selection import frozen
+
+__all__ = ["AdjudicaError", "Study", "agreement", "open_study", "verify"]
+
+Result = dict[str, Any]
+"""What the command of the same name prints with --json."""
+Where = Mapping[str, str | Sequence[str]]
+
+
+class Study:
+    """A study's folder. Every call sees the study as it is then, even while people label."""
+
+    def __init__(self, path: str | os.PathLike[str] = ".") -> None:
+        self._folder = Path(path)
+        with self._opened() as study:
+            self._folder = study.folder.resolve()
+
+    def __repr__(self) -> str:
+        return f"Study({str(self._folder)!r})"
+
+    def items(self) -> pd.DataFrame:
+        """One row per item, with its texts and then its metadata."""
+        with self._opened() as study, study.read() as db:
+            rows = list(item_rows(db))
+        names = {name: str for row in rows for name in row}
+        return as_frame({**columns.ITEM, **names}, ({**dict.fromkeys(names), **row} for row in rows))
+
+    def labels(self) -> pd.DataFrame:
+        """Every current label, ruling and verdict, as `export labels` writes them."""
+        with self._opened() as study, study.read() as db:
+            return as_frame(columns.LABELS, evidence(study, db))
+
+    def gold(self, *, partial: bool = False, majority: bool = False, min_raters: int = 1) -> pd.DataFrame:
+        """The rows of `export gold`. Refused while anything is disputed or outdated, unless `partial`."""
+        options = Options(partial=partial, majority=majority, min_raters=min_raters)
+        with self._opened() as opened, frozen(opened) as (study, db):
+            return as_frame(columns.GOLD, Rows(study, db, options).gold(gold_to_read(study, db, options), {}))
+
+    def agreement(
+        self,
+        question: str | None = None,
+        *,
+        round: str | None = None,
+        where: Where | None = None,
+        level: str | None = None,
+        pairs: bool = False,
+    ) -> Result:
+        """Among the raters, from their blind labels on randomly picked items."""
+        with self._opened() as study:
+            return dict(to_json(measure(study, _scope(question, round, where), level=level, pairs=pairs)))
+
+    def rank(
+        self,
+        question: str | None = None,
+        *,
+        round: str | None = None,
+        where: Where | None = None,
+        epsilon: float = 0.2,
+    ) -> Result:
+        """The judges, best first."""
+        if not 0 <= epsilon <= 1:
+            raise UsageError("epsilon is a share from 0 to 1.")
+        with self._opened() as study:
+            return dict(to_json(ranking.rank(study, _scope(question, round, where), epsilon=epsilon)))
+
+    def knowledge_test(
+        self,
+        *judges: str,
+        question: str | None = None,
+        tau: float = TAU,
+        runs: int = RUNS,
+        stop_early: bool = False,
+        sample: int | None = None,
+        max_cost: float | None = None,
+    ) -> Result:
+        """Calls the judges' models for the replies that the study lacks. An interrupt keeps what came in."""
+        from adjudica.study.judging.runs import Run
+        from adjudica.study.knowledge import plans
+        from adjudica.study.knowledge.testing import Testing
+
+        with self._opened() as study, ThreadPoolExecutor(1) as thread:
+            plan = plans.plan(
+                study, judges, question=question, tau=tau, runs=runs, stop_early=stop_early, sample=sample
+            )
+            run, testing = Run(study, plan.judges, max_cost), Testing(plan)
+            try:
+                # A notebook's own thread already runs an event loop.
+                progress = thread.submit(run.perform, testing).result()
+            except KeyboardInterrupt:
+                run.pause(grace=2)
+                raise
+            return testing.to_json(testing.results(study), progress)
+
+    @contextmanager
+    def _opened(self) -> Iterator[core.Study]:
+        with _system_errors(), core.Study.open(self._folder) as study:
+            yield study
+
+
+def open_study(path: str | os.PathLike[str] = ".") -> Study:
+    """The study in a folder."""
+    return Study(path)
+
+
+def agreement(
+    frame: pd.DataFrame,
+    *,
+    item: str | None = None,
+    rater: str | None = None,
+    label: str | None = None,
+    raters: Sequence[str] = (),
+    question: str | None = None,
+    level: str | None = None,
+    scale: Sequence[str | float] = (),
+    pairs: bool = False,
+) -> Result:
+    """Agreement in any table, with one row per label or one column per rater. Missing values are left out.
+
+    Columns that are not named are guessed, as for a file; `read` in the result says how.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise UsageError("agreement takes a DataFrame.", "For a study, use open_study(path).agreement().")
+    named = LabelColumns(item, rater, label, tuple(map(str, raters)))
+    with _system_errors(), TemporaryDirectory() as folder:
+        write_frame(frame, path := Path(folder, "DataFrame"))
+        options = ReadOptions(encoding="utf-8", separator=",", header_row=1)
+        request = FileRequest(str(path), named, options, question, scale=tuple(map(str, scale)))
+        result, read = file_agreement(request, level=level, pairs=pairs)
+    return {**to_json(result), "read": read}
+
+
+def verify(path: str | os.PathLike[str]) -> Result:
+    """Check a release. `ok` says whether it passed, and `problems` why not."""
+    from adjudica.exports.verification import release
+
+    with _system_errors():
+        return release.verify(Path(path).expanduser()).to_json()
+
+
+@contextmanager
+def _system_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise AdjudicaError.from_system(error) from error
+
+
+def _scope(question: str | None, round: str | None, where: Where | None) -> Scope:
+    wanted = {name: [one] if isinstance(one, str) else list(one) for name, one in (where or {}).items()}
+    return Scope(question, round, wanted)

@@ -1,0 +1,1 @@
+"""The account of how a study was made: its methods paragraph, dataset card and report."""

@@ -1,0 +1,127 @@
+"""A release's dataset card, with the header that Hugging Face reads."""
+
+import json
+from collections.abc import Iterator
+
+from adjudica.codebooks.display import counted, visible
+from adjudica.exports import columns
+from adjudica.exports.documents import Block, Bullets, Code, Heading, Paragraph, Table
+from adjudica.exports.markdown import as_markdown
+from adjudica.stores.sql import Connection
+from adjudica.study.account import tables
+from adjudica.study.account.facts import Facts, Measured
+from adjudica.study.account.methods import methods
+from adjudica.study.measures.sheets import Sheet, percent
+from adjudica.study.release.draft import Draft
+from adjudica.study.release.options import Check, Options
+
+_USE = """adjudica verify DIR        # hashes, every gold label and the figures below
+
+pandas.read_parquet("DIR/gold.parquet")
+datasets.load_dataset("DIR")"""
+_FILES = {
+    "gold.jsonl, gold.parquet": "One row per item and question, with texts exactly as imported",
+    "gold.csv": "The same, with an apostrophe before any text that a spreadsheet would run",
+    columns.LABELS_FILE: "Every label, ruling and verdict",
+    columns.LEFT_OUT_FILE: "What was answered but is not gold, and why",
+    columns.BLOCKS_FILE: "The verdicts of accepted blocks, in the order of their audits",
+    columns.CODEBOOK: "The questions and definitions",
+    columns.MANIFEST: "Options, counts, figures and SHA-256 hashes",
+}
+_COLUMNS = {
+    "item, question, label": "The gold label, always a string; a set of labels is a JSON list",
+    "basis": "ruling, unanimous, close (the low median), single, majority or block",
+    "prompt, text, second_text": "The item; a conversation is a JSON list of messages",
+    "system, second_system, group": "Who produced each text, and which prompt it answers",
+    "votes, distribution": "Each rater's first blind label (null for can't tell), and each label's share",
+    "final_votes": "Each rater's latest label, from which gold is derived",
+    "reason": "The moderator's, for a ruling",
+    "judge, audit, error_bound": "For a block: whose verdict it is, and the most errors the block may hold",
+    "codebook_version, split": "The codebook in force, and the split if there is one",
+}
+
+
+def card(facts: Facts, db: Connection, draft: Draft, options: Options) -> str:
+    splits = {name: columns.split_file(name) for name in draft.split_sizes()} or {"train": "gold.parquet"}
+    header = [
+        f"pretty_name: {json.dumps(visible(facts.title), ensure_ascii=False)}",
+        *("tags:", "- adjudica", "configs:", "- config_name: default", "  data_files:"),
+        *(f'  - split: "{name}"\n    path: {path}' for name, path in splits.items()),
+    ]
+    return "\n".join(["---", *header, "---", "", as_markdown(_blocks(facts, db, draft, options))])
+
+
+def _blocks(facts: Facts, db: Connection, draft: Draft, options: Options) -> Iterator[Block]:
+    gold = draft.selection
+    yield Heading(facts.title, 1)
+    if facts.study.notice:
+        yield Paragraph(facts.study.notice)
+    size = (
+        f"{counted(len(gold.gold), 'gold label')} on {counted(len({row.item for row in gold.gold}), 'item')}"
+    )
+    yield Paragraph(" ".join([f"{size}, with the evidence for each.", *draft.lines()]))
+    yield tables.gold_labels(facts, gold)
+    yield Code(_USE)
+    yield Heading("Checks and options")
+    yield Bullets([*_checks(facts, draft), *_options(facts, options)])
+    yield Heading("Methods")
+    yield Paragraph(methods(facts, db, gold))
+    for title, sheet in (("Agreement", _agreement(facts.questions)), ("Judges", _judges(facts.questions))):
+        if sheet.rows:
+            yield Heading(title)
+            yield tables.from_sheet(sheet)
+    if facts.audits:
+        yield Heading("Block audits")
+        yield tables.audits(facts)
+    yield Heading("Files and columns")
+    yield Table("", ["File", "Holds"], list(_FILES.items()))
+    yield Table("", ["Column", "Meaning"], list(_COLUMNS.items()))
+    yield Paragraph("This card grants no licence: the texts keep the terms of their source.")
+
+
+def _checks(facts: Facts, draft: Draft) -> Iterator[str]:
+    overrides = draft.overrides()
+    yield from (f"Overridden check “{check}”: {problem}" for check, problem in overrides.items())
+    idle = {Check.LEAKAGE, Check.EXAMPLES} if not draft.splits else set()
+    idle |= set() if any(one.question.target for one in facts.questions) else {Check.AGREEMENT}
+    if passed := [check for check in Check if check not in overrides and check not in idle]:
+        yield f"Checks passed: {', '.join(passed)}."
+    if idle:
+        yield f"Not checked, for want of a target or a split: {', '.join(c for c in Check if c in idle)}."
+
+
+def _options(facts: Facts, options: Options) -> Iterator[str]:
+    seed = facts.study.seed if options.seed is None else options.seed
+    dealt = f"Split as {options.split} with seed {seed}, keeping groups and near-duplicates together."
+    said = {
+        "Disputes were settled by majority where there was one.": options.majority,
+        f"Without a ruling, gold needs {counted(options.min_raters, 'rater')}.": options.min_raters > 1,
+        "Gold from judges' blocks was left out.": options.no_blocks,
+        dealt if "=" in options.split else f"Split by the items' column {options.split}.": options.split,
+        "People's names are pseudonyms.": options.pseudonymise,
+        "Texts, notes and reasons are left out.": options.no_texts,
+    }
+    return (sentence for sentence, applies in said.items() if applies)
+
+
+def _agreement(questions: list[Measured]) -> Sheet:
+    sheet = Sheet("", ["Question", "Raters", "Items", "Percent", "Krippendorff's α"])
+    for question, result, *_ in questions:
+        figures = (sheet.figure(figure, 3) for figure in (result.percent, result.alpha))
+        sheet.add(question.id, len(result.raters), result.percent.n, *figures)
+    sheet.note("From blind labels on randomly picked items. Brackets hold 95% intervals.")
+    return sheet
+
+
+def _judges(questions: list[Measured]) -> Sheet:
+    sheet = Sheet("", ["Question", "Judge", "Items", "Answered", "Spearman", "Kappa", "Accuracy", "F1"])
+    for measured in questions:
+        for row in measured.ranking.judges if measured.ranking else ():
+            figures = (sheet.figure(one, 3) for one in (row.spearman, row.kappa, row.accuracy, row.f1))
+            size = row.accuracy.n if row.accuracy else 0
+            sheet.add(measured.question.id, row.name, size, percent(row.coverage or 0), *figures)
+    sheet.note(
+        "Spearman is against the raters' mean, and includes items with a tied vote. The others are against "
+        "the ruling, or else the majority or median. Gold from a block marks no judge."
+    )
+    return sheet

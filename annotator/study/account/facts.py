@@ -1,0 +1,123 @@
+"""What a card and a report are both written from."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from typing import NamedTuple
+
+from adjudica.codebooks.answers import LabelStatus, RulingStatus
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.model import Question
+from adjudica.stores.sql import Connection
+from adjudica.study.account.pseudonyms import Pseudonyms
+from adjudica.study.blocks.audits import Audit, every_audit
+from adjudica.study.cases import Case, State, cases
+from adjudica.study.core import Study
+from adjudica.study.measures.agreement import agreement, busiest_pairs
+from adjudica.study.measures.ranking import rank
+from adjudica.study.measures.results import Agreement, Confusion, Ranking, RaterPair
+from adjudica.study.measures.scope import Scope
+
+_BUSIEST = 6
+
+
+class Measured(NamedTuple):
+    question: Question
+    agreement: Agreement
+    pairs: list[RaterPair]
+    """Those who share items; of a crowd, only among its busiest raters."""
+    ranking: Ranking | None
+    why_unranked: str
+
+
+@dataclass
+class Flow:
+    """Counted once for each item and question, or for each rater's latest word on one."""
+
+    raters: int = 0
+    items: int = 0
+    labels: int = 0
+    unsure: int = 0
+    skipped: int = 0
+    stale: int = 0
+    rulings: int = 0
+    moderators: int = 0
+    ruled_disputes: int = 0
+    overruled: int = 0
+    """Rulings that go against the raters' majority or median."""
+    informed: int = 0
+    excluded: int = 0
+    disputed: int = 0
+
+
+@dataclass(frozen=True)
+class Facts:
+    study: Study
+    pseudonyms: Pseudonyms
+    flow: Flow
+    questions: list[Measured]
+    audits: list[Audit]
+
+    @property
+    def made_with(self) -> str:
+        return f"Adjudica {version('adjudica')}"
+
+    @property
+    def title(self) -> str:
+        return self.study.codebook.title or self.pseudonyms.within(self.study.name)
+
+
+def gather(study: Study, db: Connection, pseudonyms: Pseudonyms) -> Facts:
+    measured = [_measured(study, question, pseudonyms) for question in study.codebook.questions]
+    return Facts(study, pseudonyms, _flow(study, db), measured, every_audit(study, db))
+
+
+def _measured(study: Study, question: Question, pseudonyms: Pseudonyms) -> Measured:
+    scope = Scope(question.id)
+    result = agreement(study, scope)
+    every = busiest_pairs(study, scope, _BUSIEST) if result.pairs is None else result.pairs
+    pairs = sorted((_renamed(one, pseudonyms) for one in every if one.percent.n), key=lambda one: one.raters)
+    apart = result.apart and [replace(one, name=pseudonyms.within(one.name)) for one in result.apart]
+    result = replace(result, raters=sorted(map(pseudonyms.of, result.raters)), pairs=pairs, apart=apart)
+    try:
+        return Measured(question, result, pairs, rank(study, scope, in_depth=False), "")
+    except AdjudicaError as error:
+        return Measured(question, result, pairs, None, error.message)
+
+
+def _renamed(pair: RaterPair, pseudonyms: Pseudonyms) -> RaterPair:
+    first, second = map(pseudonyms.of, pair.raters)
+    if first <= second:
+        return replace(pair, raters=(first, second))
+    old = pair.confusion
+    turned = old and Confusion(old.labels, [list(column) for column in zip(*old.counts, strict=True)])
+    return replace(pair, raters=(second, first), confusion=turned)
+
+
+def _flow(study: Study, db: Connection) -> Flow:
+    flow, raters, moderators, items = Flow(), set(), set(), set()
+    statuses: Counter[str] = Counter()
+    for case in cases(study, db):
+        for vote in case.votes:
+            statuses[vote.status] += 1
+            if vote.status == LabelStatus.OK:
+                raters.add(vote.rater)
+                items.add(case.item)
+                flow.stale += vote.stale
+        flow.disputed += case.state is State.DISPUTED
+        if case.ruling is not None and case.ruling.status != RulingStatus.NONE:
+            moderators.add(case.ruling.moderator)
+            flow.informed += not case.ruling.blind
+            _count_ruling(flow, case, case.ruling.value)
+    flow.labels, flow.unsure, flow.skipped = (statuses[status] for status in ("ok", "unsure", "skipped"))
+    flow.raters, flow.moderators, flow.items = len(raters), len(moderators), len(items)
+    return flow
+
+
+def _count_ruling(flow: Flow, case: Case, value: str | None) -> None:
+    kind, values = case.question.kind, case.values
+    unsure = any(vote.status == LabelStatus.UNSURE for vote in case.votes)
+    flow.rulings += 1
+    flow.excluded += value is None
+    flow.ruled_disputes += unsure or (bool(values) and kind.settle(values, case.question.consensus) is None)
+    flow.overruled += value is not None and kind.typical(values) not in (None, value)

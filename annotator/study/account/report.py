@@ -1,0 +1,220 @@
+"""The report on a study: what it says, and writing it out."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from adjudica.codebooks.display import one_line
+from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.exports.columns import WHY_IN_WORDS
+from adjudica.exports.documents import Block, Bullets, Heading, Paragraph, Plot, Table
+from adjudica.exports.markdown import as_markdown
+from adjudica.exports.plots import Line, dot_plot
+from adjudica.exports.webpage import as_html
+from adjudica.stats.estimate import Estimate
+from adjudica.stores import batches, items, verdicts
+from adjudica.stores.files import write_text
+from adjudica.stores.sql import Connection
+from adjudica.study import codebook_history
+from adjudica.study.account import tables
+from adjudica.study.account.facts import Facts, Measured, gather
+from adjudica.study.account.methods import BASIS_IN_WORDS, methods
+from adjudica.study.account.pseudonyms import pseudonyms_for
+from adjudica.study.account.tables import from_sheet
+from adjudica.study.core import Study
+from adjudica.study.knowledge import sheets as knowledge_sheets
+from adjudica.study.knowledge.latest import latest_results
+from adjudica.study.knowledge.plot import rows_of
+from adjudica.study.knowledge.results import Result
+from adjudica.study.measures import agreement_sheets, ranking_sheets
+from adjudica.study.measures.results import Ranking
+from adjudica.study.release.options import Options
+from adjudica.study.release.selection import Selection, frozen, select
+
+_HTML, _MARKDOWN = (".html", ".htm"), (".md", ".markdown")
+_MOST_PAIRS, _MOST_MATRICES, _MOST_EDITS = 15, 6, 12
+_LOST = {"without_text": "without text", "filtered_out": "filtered out", "dropped": "duplicates"}
+_LOST |= {"repeated": "repeated", "unchanged": "already in the study"}
+_AXES = {"spearman": "Spearman's ρ with the raters' mean", "kappa": "Cohen's κ", "f1": "Mean F1"}
+
+
+def export_report(
+    study: Study, path: Path, plots: Path | None = None, *, pseudonymise: bool = False
+) -> list[Path]:
+    """Gives the plots' files. Markdown cannot hold its plots, so they always go to a folder."""
+    if path.suffix.lower() not in (*_HTML, *_MARKDOWN):
+        raise UsageError(f"Cannot tell the format of {path.name!r}.", "End it in .html or .md.")
+    with frozen(study) as (study, db):
+        if not items.count(db):
+            raise AdjudicaError(
+                "There is nothing to report: the study has no items.",
+                "Add some with `adjudica import items FILE`.",
+            )
+        facts = gather(study, db, pseudonyms_for(study, db, pseudonymise))
+        blocks = list(_blocks(facts, db))
+    as_page = path.suffix.lower() in _HTML
+    folder = plots or (None if as_page else path.with_name(f"{path.stem}-plots"))
+    saved = {}
+    for plot in blocks:
+        if folder is not None and isinstance(plot, Plot):
+            folder.mkdir(parents=True, exist_ok=True)
+            saved[plot.name] = folder / f"{plot.name}.svg"
+            write_text(saved[plot.name], plot.svg)
+    links = {name: Path(os.path.relpath(file, path.parent)).as_posix() for name, file in saved.items()}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_text(path, as_html(facts.title, blocks) if as_page else as_markdown(blocks, links))
+    return list(saved.values())
+
+
+def _blocks(facts: Facts, db: Connection) -> Iterator[Block]:
+    study = facts.study
+    gold = select(study, db, Options())
+    yield Heading(facts.title, 1)
+    about = f"Study {facts.pseudonyms.within(study.name)}, codebook version {study.codebook_version}."
+    yield Paragraph(f"{about} Brackets hold 95% intervals. {study.notice}".strip())
+    yield Heading("From items to gold")
+    yield _flow(facts, db, gold)
+    yield tables.gold_labels(facts, gold)
+    yield Heading("Methods")
+    yield Paragraph(methods(facts, db, gold))
+    yield Heading("Agreement among raters")
+    for number, measured in enumerate(facts.questions, 1):
+        yield Heading(measured.question.text, 3)
+        yield from _agreement(measured, _plot_name("agreement", number, measured))
+    yield Heading("Judges")
+    for number, measured in enumerate(facts.questions, 1):
+        yield Heading(measured.question.text, 3)
+        if measured.ranking is None:
+            yield Paragraph(measured.why_unranked)
+        else:
+            yield from _ranking(measured.ranking, _plot_name("ranking", number, measured))
+    yield Heading("Knowledge test")
+    if not (tested := latest_results(study)):
+        yield Paragraph("No judge has taken the knowledge test.")
+    for number, measured in enumerate(facts.questions, 1):
+        if results := [result for result in tested if result.question.id == measured.question.id]:
+            yield Heading(measured.question.text, 3)
+            yield from _knowledge(results, _plot_name("knowledge", number, measured))
+    yield Heading("Block audits")
+    yield tables.audits(facts) if facts.audits else Paragraph("No block has been audited.")
+    yield Heading("Codebook history")
+    yield _history(study)
+
+
+def _flow(facts: Facts, db: Connection, gold: Selection) -> Table:
+    flow, judged = facts.flow, verdicts.count(db)
+    read = [b.counts for b in batches.every(db) if b.kind == "items" and not b.withdrawn]
+    lost = {key: sum(counts.get(key, 0) for counts in read) for key in _LOST}
+    rulings = {"on disputes": flow.ruled_disputes, "after seeing verdicts": flow.informed}
+    steps: list[tuple[str, int, dict[str, int]]] = [
+        (
+            "Rows read",
+            sum(counts.get("rows", 0) for counts in read),
+            {_LOST[key]: n for key, n in lost.items()},
+        ),
+        ("Items", items.count(db), {"labelled by raters": flow.items}),
+        ("Labels", flow.labels, {"outdated": flow.stale}),
+        ("No label given", flow.unsure + flow.skipped, {"can't tell": flow.unsure, "skipped": flow.skipped}),
+        ("Verdicts", sum(judged.values()), {s.value: n for s, n in judged.items() if s != "ok"}),
+        ("Rulings", flow.rulings, rulings),
+        ("Not gold", len(gold.left_out), {WHY_IN_WORDS[why]: n for why, n in gold.reasons().items()}),
+        ("Gold labels", len(gold.gold), {BASIS_IN_WORDS[basis]: n for basis, n in gold.bases().items()}),
+    ]
+    rows: list[list[str | int]] = [
+        [name, count, "; ".join(f"{n:,} {what}" for what, n in parts.items() if n)]
+        for name, count, parts in steps
+        if count or name == "Gold labels"
+    ]
+    return Table("", ["Step", "Count", "Of which"], rows)
+
+
+def _agreement(measured: Measured, plot_name: str) -> Iterator[Block]:
+    result = measured.agreement
+    if result.percent.value is None:
+        yield Paragraph(f"Agreement is undefined: {result.percent.reason}.")
+        return
+    yield from_sheet(agreement_sheets.summary(result, everything=True))
+    pairs = sorted(measured.pairs, key=lambda pair: -pair.percent.n)[:_MOST_PAIRS]
+    if len(pairs) > 1:
+        lines = [_line(" / ".join(pair.raters), pair.kappa) for pair in pairs]
+        yield Plot(
+            plot_name, "Cohen's κ for each pair of raters, with 95% intervals.", dot_plot(lines, "Cohen's κ")
+        )
+        yield from_sheet(agreement_sheets.pair_list(pairs))
+    if len(pairs) > _MOST_MATRICES:
+        yield Paragraph("Only the pairs of raters with the most items in common are shown.")
+    for pair in pairs[:_MOST_MATRICES]:
+        yield from_sheet(agreement_sheets.confusion(pair), matrix=True)
+
+
+def _ranking(ranking: Ranking, plot_name: str) -> Iterator[Block]:
+    shown = [row for row in (ranking.ceiling, *ranking.judges) if row is not None]
+    lines = [_line(row.name, getattr(row, ranking.ranked_by), row is ranking.ceiling) for row in shown]
+    caption = "Judges, best first, with 95% intervals."
+    caption += " The hollow dot is each rater against the others." * bool(ranking.ceiling)
+    yield Plot(plot_name, caption, dot_plot(lines, _AXES[ranking.ranked_by]))
+    sheets = ranking_sheets.sheets(ranking)
+    yield from (
+        from_sheet(sheets[title])
+        for title in ("Ranking", "Scores", "Accuracy", "Alt-test")
+        if title in sheets
+    )
+
+
+def _knowledge(results: list[Result], plot_name: str) -> Iterator[Block]:
+    lines = [
+        Line(
+            f"{one_line(row.judge, 24)}, run {row.run}",
+            {source: kappa for source, kappa in row.kappas.items() if kappa is not None},
+            remark=row.outcome * (row.run == 1),
+            threshold=row.tau,
+        )
+        for row in rows_of(results)
+    ]
+    taus = " or ".join(f"{tau:g}" for tau in sorted({result.record.tau for result in results}))
+    caption = f"Each dot is one source. The dashed line is τ = {taus}, and dots below it are hollow."
+    start = min(result.record.tau for result in results) - 0.2
+    yield Plot(plot_name, caption, dot_plot(lines, "Cohen's κ against the answers with no source", start))
+    for result in results:
+        outcome, *details = knowledge_sheets.summary(result)
+        yield Paragraph(outcome)
+        yield Bullets(details)
+    yield from map(Paragraph, knowledge_sheets.overall(results))
+    for sheet in (knowledge_sheets.kappas(results), knowledge_sheets.accuracy(results)):
+        if sheet.rows:
+            yield from_sheet(sheet)
+    used = dict.fromkeys(source for result in results for source in result.record.sources)
+    rows = [[s.id, s.url, "paraphrase" if s.paraphrase else s.retrieved, s.sha256[:12]] for s in used]
+    yield Table("Sources", ["Source", "Address", "Retrieved", "SHA-256"], rows)
+
+
+def _history(study: Study) -> Table:
+    rows: list[list[str | int]] = []
+    for revision in reversed(codebook_history.history(study)):
+        for one in revision.questions:
+            edits = [_edit(*edit) for edit in one.edits[:_MOST_EDITS]] + ["…"] * (
+                len(one.edits) > _MOST_EDITS
+            )
+            rows.append([revision.version, revision.at[:10], one.title, "; ".join(edits)])
+    return Table("", ["Version", "Date", "Question", "Edits"], rows)
+
+
+def _edit(place: str, before: str, after: str) -> str:
+    before, after = (text and f"“{one_line(text, 300)}”" for text in (before, after))
+    return (
+        f"{place}: {before} → {after}"
+        if before and after
+        else f"{place} {'added' if after else 'removed'}: {before or after}"
+    )
+
+
+def _line(label: str, figure: Estimate | None, reference: bool = False) -> Line:
+    if figure is None or figure.value is None:
+        return Line(label, {}, reference=reference)
+    return Line(label, {label: figure.value}, (figure.low, figure.high), f"{figure.value:.3f}", reference)
+
+
+def _plot_name(kind: str, number: int, measured: Measured) -> str:
+    id = measured.question.id
+    return f"{kind}-{id if re.fullmatch(r'[a-zA-Z][a-zA-Z0-9_-]{0,40}', id) else number}"

@@ -1,0 +1,60 @@
+"""Tables that a card and a report share."""
+
+from collections import Counter
+
+from adjudica.exports.documents import Table
+from adjudica.study.account.facts import Facts
+from adjudica.study.measures.sheets import Sheet
+from adjudica.study.release.selection import Selection
+
+_DRAWN = frozenset("·─├┤●")
+_MOST_LABELS = 12
+
+
+def from_sheet(sheet: Sheet, *, matrix: bool = False) -> Table:
+    """Without the columns that draw a plot in characters."""
+    kept = [
+        at
+        for at in range(len(sheet.header))
+        if any(not _DRAWN.issuperset(str(row[at])) for row in sheet.rows)
+    ]
+    rows = [[row[at] for at in kept] for row in sheet.rows]
+    return Table(sheet.title, [sheet.header[at] for at in kept], rows, sheet.notes, matrix)
+
+
+def gold_labels(facts: Facts, gold: Selection) -> Table:
+    counts = Counter((row.question, row.label) for row in gold.gold)
+    rows: list[list[str | int]] = []
+    for question in facts.study.codebook.questions:
+        own, kind = {label: n for (id, label), n in counts.items() if id == question.id}, question.kind
+        each: Counter[str] = Counter()
+        for value, count in own.items():
+            each.update(dict.fromkeys(kind.members(value), count))
+        listed = [f"{label}: {each[label]:,}" for label in kind.labels if each[label]]
+        if len(listed) > _MOST_LABELS:
+            listed = [f"{len(listed):,} different labels"]
+        elif own and not kind.labels:
+            listed = [f"from {min(own, key=float)} to {max(own, key=float)}"]
+        rows.append([question.id, question.text, sum(own.values()), "; ".join(listed)])
+    return Table("", ["Question", "Asks", "Gold", "Labels"], rows)
+
+
+def audits(facts: Facts) -> Table:
+    header = ["Audit", "Judge", "Question", "Block", "Size", "Checked", "Errors", "Tolerance", "Outcome"]
+    rows: list[list[str | int]] = [
+        [
+            *(
+                one.number,
+                one.filter.judge,
+                one.filter.question or "",
+                facts.pseudonyms.within(str(one.filter)),
+            ),
+            *(one.block.size, one.tally.checked, one.tally.errors, f"{one.tolerance * 100:g}%", one.standing),
+        ]
+        for one in facts.audits
+    ]
+    note = (
+        "Every audit that was begun is listed. A block with a larger share of errors than its tolerance is "
+        "accepted at most 5% of the time, so the tolerance is the error bound of its gold rows."
+    )
+    return Table("", header, rows, [note])

@@ -1,0 +1,37 @@
+"""Rows to a DataFrame, and a DataFrame to a file that the readers take."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from adjudica.exports.tables import Columns, Row, encodable
+
+_TYPES = {str: "string", int: "Int64", float: "float64", bool: "boolean"}
+
+
+def as_frame(columns: Columns, rows: Iterable[Row]) -> pd.DataFrame:
+    """A column has the same type whether it is full or empty, and an id such as 007 stays text."""
+    frame = pd.DataFrame(list(rows), columns=list(columns), dtype=object)
+    types = {name: _TYPES[kind] for name, kind in columns.items() if isinstance(kind, type)}
+    try:
+        return frame.astype(types)
+    except UnicodeEncodeError:
+        return frame.map(encodable).astype(types)
+
+
+def write_frame(frame: pd.DataFrame, path: Path) -> None:
+    """A named index is a column, and a collection is a set of labels."""
+    index = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    flat = frame.reset_index(index) if index else frame.copy()
+    for at in np.flatnonzero(flat.dtypes == "object"):
+        flat.isetitem(at, flat.iloc[:, at].map(_listed))
+    flat.to_csv(path, index=False, errors="backslashreplace")
+
+
+def _listed(cell: object) -> object:
+    if isinstance(cell, list | tuple | set | frozenset | np.ndarray):
+        return json.dumps(sorted(map(str, cell)), ensure_ascii=False)
+    return cell
