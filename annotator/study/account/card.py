@@ -119,6 +119,8 @@ def _judges(questions: list[Measured]) -> Sheet:
         for row in measured.ranking.judges if measured.ranking else ():
             figures = (sheet.figure(one, 3) for one in (row.spearman, row.kappa, row.accuracy, row.f1))
             size = row.accuracy.n if row.accuracy else 0
+            if row.without_informed_rulings:
+                sheet.note("Some rulings followed a look at verdicts, which can flatter a judge's scores.")
             sheet.add(measured.question.id, row.name, size, percent(row.coverage or 0), *figures)
     sheet.note(
         "Spearman is against the raters' mean, and includes items with a tied vote. The others are against "

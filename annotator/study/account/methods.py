@@ -71,8 +71,8 @@ def _item_import(batch: Batch) -> Named:
 
 
 def _label_import(batch: Batch) -> Named:
-    nouns = ("label", "verdict", "ruling")
-    what = [counted(count, noun) for noun in nouns if (count := batch.counts.get(f"{noun}s"))]
+    nouns = {"labels": "label", "verdicts": "usable verdict", "rulings": "ruling"}
+    what = [counted(count, noun) for key, noun in nouns.items() if (count := batch.counts.get(key))]
     if not what:
         return "", []
     where, taken = batch.settings.get("where") or (), ""

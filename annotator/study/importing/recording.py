@@ -91,6 +91,8 @@ class _Recorder:
                 codebook_version=self._study.codebook_version,
                 note=said.note,
                 blind=self._request.blind and not (said.how and said.how.saw_verdicts),
+                # Having seen no label, it is reopened by the same dissent as before.
+                saw=frozenset() if said.how and said.how.reopened else None,
                 batch=self._batch,
             )
 

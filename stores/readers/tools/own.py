@@ -32,6 +32,7 @@ class Circumstances(NamedTuple):
     blind_label: str
     saw_verdicts: bool
     held_out: bool
+    reopened: bool
 
 
 def circumstances(cells: Cells) -> Circumstances:
@@ -48,6 +49,7 @@ def circumstances(cells: Cells) -> Circumstances:
         blind_label=cells.get("blind_label", "").strip(),
         saw_verdicts=word("saw_verdicts") == "true",
         held_out=word("held_out") != "false",
+        reopened=word("reopened") == "true",
     )
 
 
