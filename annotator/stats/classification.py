@@ -1,6 +1,7 @@
 """Precision, recall and F1 of answers against a reference."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from adjudica.stats.estimate import Estimate
 from adjudica.stats.means import share
 from adjudica.stats.resampling import INDEPENDENT, Design
 
+_RARE = 6
 _NEVER_GIVEN = "the label was never given"
 _NEVER_RIGHT = "the label is never the right one"
 _NEVER_SEEN = "the label was never given and is never the right one"
@@ -74,11 +76,15 @@ def mean_scores(
         tables.append(smoothed.totals(None, cells, 4))
     _, false_alarms, misses, hits = np.stack(tables).T
 
+    seen = (hits + misses)[0]
+    rare = len(labels) > 1 and ((seen > 0) & (seen < _RARE)).any()
+    warning = f"a label with fewer than {_RARE} items can make the interval too narrow" if rare else ""
+
     def averaged(scores: Floats, reason: str) -> Draws:
         values = defined_mean(np.where(np.isnan(scores[0]), np.nan, scores), axis=1)
         # Smoothing pulls every label the same way, and unlike their noise that does not average out.
         values[1:] += (values[0] - values[1:].mean()) * (1 - 1 / len(labels))
-        return sample.draws(values, reason, low=0)
+        return replace(sample.draws(values, reason, low=0), warning=warning)
 
     return MeanScores(
         averaged(ratio(hits, hits + false_alarms), _NEVER_GIVEN),

@@ -23,6 +23,7 @@ class Draws:
     groups: int | None = None
     bounds: tuple[float, float] = (-1.0, 1.0)
     reason: str = ""
+    warning: str = ""
 
     @classmethod
     def undefined(cls, reason: str) -> Self:
@@ -65,7 +66,7 @@ class Draws:
         low, high = self.quantiles(0.025, 0.975)
         if not math.isfinite(high - low):
             return Estimate.undefined("one item is too few")
-        warning = small_sample_warning(self.items, self.groups)
+        warning = small_sample_warning(self.items, self.groups) or self.warning
         if not warning and (lost := 1 - len(self.defined) / (len(self.values) - 1)) > 0.01:
             warning = f"undefined in {lost:.0%} of the resamples, which the interval leaves out"
         return Estimate.within(self.value, low, high, self.items, warning)

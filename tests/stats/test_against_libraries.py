@@ -179,6 +179,13 @@ def test_icc_recovers_the_variances_from_an_incomplete_table():
     assert ours["2_1"].value == pytest.approx(100 / (125 + severity.var(ddof=1)), abs=0.02)
 
 
+def test_a_mean_over_labels_warns_of_a_rare_one():
+    labels = list(np.eye(3, dtype=bool))
+    for rarest, warns in ((3, True), (12, False)):
+        truth = np.repeat([0, 1, 2], [20, 20, rarest])
+        assert bool(mean_scores(truth, np.roll(truth, 1), labels).f1.estimate().warning) == warns
+
+
 def test_closed_forms_equal_scipy():
     for freedom in (1, 2, 4, 5, 9, 30, 10**6):
         assert student(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), abs=1e-3)
