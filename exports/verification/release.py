@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from adjudica.codebooks.display import counted, one_line
-from adjudica.codebooks.files import CodebookError, parse_codebook, read_settings
+from adjudica.codebooks.files import CodebookError, parse_codebook
 from adjudica.exports import columns
 from adjudica.exports.columns import GOLD, GOLD_FILES, LABELS_FILE, LEFT_OUT_FILE, MANIFEST, Why
 from adjudica.exports.folders import files_in
@@ -76,7 +76,7 @@ def verify(folder: Path) -> Verification:
 class _Contents:
     def __init__(self, folder: Path, manifest: dict[str, Any], tally: Verification) -> None:
         self._folder, self._manifest, self._tally = folder, manifest, tally
-        codebook = parse_codebook(read_settings(folder / columns.CODEBOOK))
+        codebook = parse_codebook((folder / columns.CODEBOOK).read_text("utf-8", errors="replace"))
         self._questions = {question.id: question for question in codebook.questions}
         with _from_manifest("options and audits"):
             self._rules = Rules(manifest["options"])

@@ -52,3 +52,13 @@ async def test_labels_are_written(study):
 async def test_an_empty_study_says_why(new_study):
     async with opened(new_study(items=1), ExportScreen) as pilot:
         assert "There is no gold to export" in shown(pilot)
+
+
+async def test_the_report_is_written_and_a_release_is_verified(study):
+    async with opened(study, ExportScreen) as pilot:
+        await press(pilot, "r", "enter", "enter", "g", "enter", "v", "enter")
+        assert "1 gold label follows from the evidence" in shown(pilot)
+        (study.folder / "gold" / "gold.csv").write_text("")
+        await press(pilot, "v", "enter")
+        assert "verification" in shown(pilot) and "Failed" in shown(pilot)
+    assert "3 raters gave 6 labels" in (study.folder / "report.html").read_text("utf-8")

@@ -65,7 +65,8 @@ def _item_import(batch: Batch) -> Named:
     lost = {"did not match {}": counts.get("filtered_out", 0)}
     lost |= {words: counts.get(key, 0) for key, words in _DROPPED.items()}
     rest = f"; {_tally(lost)}" if any(lost.values()) else ""
-    source = f"{{}} (SHA-256 {batch.sha256[:12]}…, imported {batch.at[:10]})"
+    digest = f"SHA-256 {batch.sha256[:12]}…, " * bool(batch.sha256)
+    source = f"{{}} ({digest}imported {batch.at[:10]})"
     sentence = f"Of {counted(counts['rows'], 'row')} in {source}, {counts['items']:,} became items{rest}."
     return sentence, [PurePath(batch.file).name, ", ".join(where)]
 

@@ -30,13 +30,13 @@ def gold_labels(facts: Facts, gold: Selection) -> Table:
         each: Counter[str] = Counter()
         for value, count in own.items():
             each.update(dict.fromkeys(kind.members(value), count))
-        listed = [f"{label}: {each[label]:,}" for label in kind.labels if each[label]]
+        listed = [f"{label} ({each[label]:,})" for label in kind.labels if each[label]]
         if len(listed) > _MOST_LABELS:
             listed = [f"{len(listed):,} different labels"]
         elif own and not kind.labels:
             listed = [f"from {min(own, key=float)} to {max(own, key=float)}"]
-        rows.append([question.id, question.text, sum(own.values()), "; ".join(listed)])
-    return Table("", ["Question", "Asks", "Gold", "Labels"], rows)
+        rows.append([question.id, question.text, sum(own.values()), ", ".join(listed)])
+    return Table("", ["Question", "Asks", "Gold", "Labels (count)"], rows)
 
 
 def audits(facts: Facts) -> Table:

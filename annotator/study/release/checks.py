@@ -1,9 +1,9 @@
 """What a release is checked for. Each failure says how to mend it."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from adjudica.codebooks.display import counted, one_line
 from adjudica.codebooks.errors import AdjudicaError
@@ -18,6 +18,8 @@ from adjudica.study.measures.scope import Scope
 from adjudica.study.release.options import Check
 from adjudica.study.release.selection import Selection
 from adjudica.study.release.splits import Division, is_test
+
+T = TypeVar("T")
 
 _NAMED = 3
 
@@ -93,7 +95,7 @@ def conflicting_twins(study: Study, db: Connection, selection: Selection) -> Ite
     for same, question in product(twins, study.codebook.questions):
         given = {pk: gold[pk, question.id] for pk in same if (pk, question.id) in gold}
         if len(given) > 1 and not question.kind.agree(list(given.values())):
-            conflicts.append({label: pk for pk, label in reversed(given.items())})
+            conflicts.append(_firsts((label, pk) for pk, label in given.items()))
     if conflicts:
         ids = items.ids_of(db, (pk for conflict in conflicts for pk in conflict.values()))
         named = [" but ".join(f"{ids[pk]} is {label}" for label, pk in c.items()) for c in conflicts]
@@ -107,7 +109,7 @@ def conflicting_twins(study: Study, db: Connection, selection: Selection) -> Ite
 
 def leaks(division: Division) -> Iterator[Failure]:
     ids, splits = division.ids, division.splits
-    divided = [{splits[pk]: ids[pk] for pk in reversed(family)} for family in division.families]
+    divided = [_firsts((splits[pk], ids[pk]) for pk in family) for family in division.families]
     if named := [" and ".join(f"{id} in {name}" for name, id in d.items()) for d in divided if len(d) > 1]:
         yield Failure(
             Check.LEAKAGE,
@@ -121,6 +123,13 @@ def leaks(division: Division) -> Iterator[Failure]:
             f"the codebook quotes {counted(len(quoted), 'item')} of the test split: {_some(quoted, ', ')}.",
             "Give shares, which keep them out of it: --split train=80,test=20.",
         )
+
+
+def _firsts(pairs: Iterable[tuple[str, T]]) -> dict[str, T]:
+    found: dict[str, T] = {}
+    for key, value in pairs:
+        found.setdefault(key, value)
+    return found
 
 
 def _some(named: Sequence[str], separator: str) -> str:
