@@ -1,5 +1,7 @@
 import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -130,3 +132,14 @@ def test_after_a_kill_the_one_file_holds_every_confirmed_label(new_study, tmp_pa
     assert sorted(file.name for file in away.iterdir()) == ["codebook.toml", "work"]
     merge(study, [path])
     assert sorted(answers(study).values()) == ["no", "yes", "yes"]
+
+
+def test_a_save_that_was_cut_off_is_rolled_back_and_loses_nothing_earlier(new_study):
+    study = new_study(items=2)
+    said = label_in(path := made(study, "ana"), "yes")
+    spilling = "PRAGMA cache_size = 1; BEGIN; UPDATE label_event SET note = hex(zeroblob(500000));"
+    script = f"import os, sqlite3; db = sqlite3.connect({str(path)!r}); db.executescript({spilling!r}); os._exit(0)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert (journal := path.with_name(path.name + "-journal")).exists()
+    merge(study, [path])
+    assert (answers(study), journal.exists()) == (said, False)

@@ -193,6 +193,7 @@ ALTERED = {
     "UPDATE study_event SET subject = 'packet:0'": "no record",
     "UPDATE rater SET name = 'ben'": "made for ana",
     "UPDATE label_event SET value = 'maybe'": "not an answer",
+    "UPDATE label SET value = 'maybe'": "a label cannot be read",
     "UPDATE label_event SET purpose = 'check'": "not ana's",
     "UPDATE label_event SET depth = 99": "history",
     "UPDATE label_event SET codebook_version = 7": "did not ask",

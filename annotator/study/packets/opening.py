@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from adjudica.codebooks.files import CodebookError
+from adjudica.stores import labels
 from adjudica.stores.database import Database
 from adjudica.stores.packets import contents, file
 from adjudica.study.core import Study
@@ -27,6 +28,11 @@ class Packet(Study):
         carried = {question.id: question.version for question in self.codebook.questions}
         if carried != {name: version.hash for name, version in self.versions.items()}:
             raise file.damaged(path, "its codebook is not what was sent")
+        asked = self.questions_by_pk()
+        with database.read() as db:
+            for pk, value, note in {(one.question, one.value, one.note) for one in labels.stream(db)}:
+                if not isinstance(note, str) or (value is not None and asked[pk].kind.parse(value) != value):
+                    raise file.damaged(path, "a label cannot be read")
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
