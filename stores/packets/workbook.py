@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
@@ -26,9 +26,11 @@ CELL_CHARACTERS = 16_000
 _FORMAT = 1
 _HIDDEN = "adjudica"
 _NOT_XML = re.compile("[\ufffe\uffff]")
-_WRAPPED = Alignment(wrap_text=True, vertical="top")
+_WRAPPED = Alignment(wrap_text=True, horizontal="left", vertical="top")
 _BOLD = Font(name="Calibri", size=11, bold=True)
 _TO_FILL = PatternFill("solid", fgColor="FFF8DC")
+# A fill hides the grid, and with it where one answer ends and the next begins.
+_RULED = Border(*[Side("thin", "BFBFBF")] * 4)
 
 
 class Column(NamedTuple):
@@ -130,5 +132,5 @@ def _cell(sheet: Any, value: str | int, *, bold: bool = False, to_fill: bool = F
         cell.font = _BOLD
     if to_fill:
         # As text, or a label such as 1-2 would become a date.
-        cell.fill, cell.number_format = _TO_FILL, "@"
+        cell.fill, cell.border, cell.number_format = _TO_FILL, _RULED, "@"
     return cell
