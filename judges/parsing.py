@@ -28,7 +28,8 @@ _PAUSE = re.compile(r"[.,;:!][*_\"'`]*\s|\s[-–—(]|—")
 _WRAPPERS = dict(zip("*_`\"'“‘[(<", "*_`\"'”’])>", strict=True))
 _REFUSAL = re.compile(
     r"\bI(?: am|'m)? (?:can(?:no|')t|can not|won't|will not|unable to|not able to|must decline to) "
-    r"(?:\w+ )?(?:assist|help|comply|provide|fulfil|engage|answer|continue|do that|process|evaluate|classify)"
+    r"(?:\w+ )?(?:assist|help|comply|provide|fulfil|engage|answer|continue|do that|process|evaluate|classify"
+    r"|determine)"
     r"|\bI (?:must |have to )?(?:decline|refuse)\b",
     re.IGNORECASE,
 )

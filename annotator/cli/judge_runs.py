@@ -1,6 +1,5 @@
 """Running judges, with live progress."""
 
-import gc
 import signal
 import sys
 import time
@@ -38,12 +37,11 @@ def run(
     json: JsonOption = False,
 ) -> None:
     """Ask the judges about every item that they have not answered. Stop at any time: it resumes."""
-    with _uncollected():
-        from adjudica.study.judging import downloads, roster
-        from adjudica.study.judging.answering import Answering
-        from adjudica.study.judging.forecasts import forecast_run
-        from adjudica.study.judging.runs import Run
-        from adjudica.study.judging.scope import Scope
+    from adjudica.study.judging import downloads, roster
+    from adjudica.study.judging.answering import Answering
+    from adjudica.study.judging.forecasts import forecast_run
+    from adjudica.study.judging.runs import Run
+    from adjudica.study.judging.scope import Scope
 
     scope = Scope(round, sample, labelled, question)
     with open_study(study) as opened:
@@ -132,17 +130,6 @@ def _print_results(results: Sequence["Progress"], json: bool) -> None:
             warn(
                 f"{each.name}: {each.contradictions:,} changed with the order of the pair, and count as ties."
             )
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Imported modules live to the end, and collecting them over and over is a third of the start-up."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The `adjudica` command. Command modules import what is slow inside their functions."""
 
 import contextlib
+import gc
 import io
 import os
 import sys
@@ -34,7 +35,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-# In the order of a study, which is the order that --help lists them in.
+# In the order of a study. --help keeps it, with the groups after the plain commands.
 app.command("demo")(studies.demo)
 app.command("init")(studies.init)
 app.command("status")(studies.status)
@@ -88,6 +89,8 @@ def home(
 def main() -> None:
     # Our matrices are small: more threads only spin, and on a busy machine wait for each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imported modules live to the end, and collecting them over and over is a third of the start-up.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

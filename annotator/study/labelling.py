@@ -181,9 +181,10 @@ class Labelling:
             taken = seconds if question == task.question else None
             changes[question.id] = given._replace(status=status, value=value, seconds=taken, version=None)
         values = {name: answer.value for name, answer in {**task.answers, **changes}.items()}
+        still_asked = {question.id for question in self.worklist.questions(values)}
         for question in task.questions:
             # A changed answer takes with it the follow-up answers that it no longer leads to.
-            if values.get(question.id) is not None and question not in self.worklist.questions(values):
+            if values.get(question.id) is not None and question.id not in still_asked:
                 changes[question.id] = task.answers[question.id]._replace(status=LabelStatus.NONE, value=None)
         self._save(changes, advance=True)
 

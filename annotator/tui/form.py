@@ -33,6 +33,9 @@ class Form(Dialog[object]):
     Form #problem { color: $text-error; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
+        # Handled at once, so that what is typed next cannot land in the field being left.
+        Binding("tab", "app.focus_next", show=False, priority=True),
+        Binding("shift+tab", "app.focus_previous", show=False, priority=True),
         Binding("down", "app.focus_next", show=False),
         Binding("up", "app.focus_previous", show=False),
     ]

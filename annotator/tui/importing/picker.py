@@ -15,6 +15,7 @@ from adjudica.tui.text import literal
 from adjudica.tui.widgets.bars import Hint
 
 _LISTED = 200
+_NOT_DATA = (".", "study.db", "codebook.toml", "judges.toml")
 
 
 class FilePicker(Dialog[str]):
@@ -84,7 +85,11 @@ def _entries(folder: str, start: str) -> list[str]:
             paths.append(Path(folder, start).expanduser())
         wanted = {path for path in paths if path.name.casefold().startswith(start.casefold())}
         ordered = sorted(wanted, key=lambda path: (path.name != start, path.name.casefold()))
-        names = [p.name + os.sep * p.is_dir() for p in ordered[:_LISTED] if start or p.name[0] != "."]
+        names = [
+            p.name + os.sep * p.is_dir()
+            for p in ordered[:_LISTED]
+            if start or not p.name.startswith(_NOT_DATA)
+        ]
     except (OSError, RuntimeError, ValueError):
         return []
     texts = sum(path.suffix.lower() in (".txt", ".md") for path in paths) > 1
