@@ -39,6 +39,8 @@ class KnowledgeScreen(FiguresScreen):
     TITLE = "Knowledge"
     HELP = f"""{_IDEA} The method is by Chai, Sun and Staddon (arXiv 2607.18496).
 
+    {plot.LEGEND}
+
     The outcome also weighs the 95% intervals. Pass and fail are clear of τ; inconclusive says what is lacking;
     unstable means that the model disagrees with its own repeat; stopped, that it was certain to fail.
 
@@ -117,7 +119,7 @@ class KnowledgeScreen(FiguresScreen):
         else:
             row, source = self._plot.chosen
             dot = f"{row.judge} with {source}: κ {row.kappas[source]:.2f}."
-            self.show_notes([dot, published.CREDIT, "", _IDEA, "", self._next_step()])
+            self.show_notes([dot, plot.LEGEND, published.CREDIT, "", _IDEA, "", self._next_step()])
 
     def _next_step(self) -> str:
         question = self._question
