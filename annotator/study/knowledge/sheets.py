@@ -90,7 +90,9 @@ def between_sources(results: Sequence[Result]) -> Sheet:
     sheet = Sheet("Sources against each other, in run 1", ["Judge", "Source", "Source", "Kappa", "n"])
     for result in results:
         for pair in result.finding.source_pairs:
-            sheet.add(name(result.name), *map(name, pair.sources), sheet.figure(pair.kappa), pair.kappa.n)
+            sheet.add(
+                name(result.name), *map(name, pair.sources), sheet.figure(pair.kappa), pair.kappa.n or ""
+            )
         if odd := result.finding.odd_source:
             sheet.note(f"For {result.name}, the odd one out is {odd}.")
     if not sheet.rows:
@@ -104,7 +106,7 @@ def accuracy(results: Sequence[Result]) -> Sheet:
 
     def add(result: Result, prompt: str, score: Score) -> None:
         figures = (sheet.figure(figure) for figure in (score.precision, score.recall, score.f1))
-        sheet.add(name(result.name), name(prompt), score.run, *figures, score.f1.n)
+        sheet.add(name(result.name), name(prompt), score.run, *figures, score.f1.n or "")
 
     for result in results:
         prompts = [(score.source or _BASELINE, score) for score in result.scores]
