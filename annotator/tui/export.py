@@ -37,6 +37,10 @@ _WAYS_OUT = {
     Check.LEAKAGE: "Split by shares, which keeps them together.",
     Check.EXAMPLES: "Split by shares, which keeps them out of it.",
 }
+_IF_OVERRIDDEN = {
+    Check.DISPUTES: "Disputes are left out. ",
+    Check.OUTDATED: "Outdated labels count as current. ",
+}
 
 
 class ExportScreen(StudyScreen):
@@ -59,7 +63,7 @@ class ExportScreen(StudyScreen):
         Binding("g", "gold", "gold set"),
         Binding("l", "labels", "labels"),
         Binding("r", "report", "report"),
-        Binding("v", "verify", "verify a release"),
+        Binding("v", "verify", "verify"),
     ]
 
     def __init__(self) -> None:
@@ -103,8 +107,8 @@ class ExportScreen(StudyScreen):
             if draft.failures and draft.selection.gold:
                 failed = {failure.check for failure in draft.failures}
                 problems = "\n".join(f"✗ {failure.check}: {failure.problem}" for failure in draft.failures)
-                effect = "Disputes are left out, and the" if Check.DISPUTES in failed else "The"
-                question = f"{problems}\n\nExport all the same? {effect} dataset card will say so."
+                effects = "".join(effect for check, effect in _IF_OVERRIDDEN.items() if check in failed)
+                question = f"{problems}\n\nExport all the same? {effects}The dataset card will say so."
                 allowed = replace(options, allow=frozenset(failed))
                 self._confirm(question, lambda: self._write_gold(allowed))
             elif (refusal := draft.refusal()) is not None:

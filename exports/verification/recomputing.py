@@ -95,7 +95,7 @@ class Figures:
         position = self._kind.position
         # Rounded, so that means which are equal on paper tie here too.
         pairs = [
-            (position(unit.verdicts[judge]), round(fmean(map(position, unit.labels.values())), 9))
+            (position(unit.verdicts[judge]), round(fmean(map(position, unit.labels.values())), 12))
             for unit in self._units
             if unit.labels and judge in unit.verdicts
         ]

@@ -108,6 +108,10 @@ def test_knowledge_tests_audits_and_revisions_are_reported(new_study, tmp_path):
     page = report(study, tmp_path / "r.html", "--plots", tmp_path)
     assert f"m: {outcome}" in page.text and "example of yes added: “a caller”" in page.text
     assert f"{len(checked)} random checks found 0 errors, which bounds its error rate at 20%" in page.text
+    assert (
+        f"{len(checked)} on items not picked at random"
+        in page.text.partition("Agreement is undefined")[2][:120]
+    )
     assert (tmp_path / "knowledge-scam.svg").read_text("utf-8").count("<circle") == 6
 
 

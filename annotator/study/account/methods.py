@@ -16,6 +16,7 @@ from adjudica.stores.rounds import Round
 from adjudica.stores.sql import Connection
 from adjudica.study.account.facts import Facts, Flow, Measured
 from adjudica.study.blocks.audits import Standing
+from adjudica.study.measures import wording
 from adjudica.study.release.selection import Selection as GoldSet
 
 BASIS_IN_WORDS: dict[str, str] = {
@@ -124,13 +125,15 @@ def _labelling(facts: Facts, period: Period | None) -> Iterator[str]:
 
 def _agreement(measured: Measured) -> str:
     result, name = measured.agreement, f"“{measured.question.id}”"
+    apart = wording.left_out(result.left_out)
     if result.alpha.value is None:
-        return f"Agreement on {name} is undefined: {result.alpha.reason}."
+        return " ".join([f"Agreement on {name} is undefined: {result.alpha.reason}.", *apart])
     figures = [f"Krippendorff's α ({result.level.replace('masi', 'MASI')}) was {_stated(result.alpha)}"]
     if len(result.raters) == 2 and measured.pairs[0].kappa.value is not None and result.level == "nominal":
         figures.append(f"Cohen's κ {_stated(measured.pairs[0].kappa)}")
     figures.append(f"exact agreement {_stated(result.percent)}")
-    return f"On {name}, from blind labels on randomly picked items before discussion, {_listed(figures)}."
+    sample = "blind labels on randomly picked items before discussion"
+    return " ".join([f"On {name}, from {sample}, {_listed(figures)}.", *apart])
 
 
 def _rulings(flow: Flow) -> Iterator[str]:

@@ -27,7 +27,7 @@ from adjudica.study.knowledge import sheets as knowledge_sheets
 from adjudica.study.knowledge.latest import latest_results
 from adjudica.study.knowledge.plot import rows_of
 from adjudica.study.knowledge.results import Result
-from adjudica.study.measures import agreement_sheets, ranking_sheets
+from adjudica.study.measures import agreement_sheets, ranking_sheets, wording
 from adjudica.study.measures.results import Ranking
 from adjudica.study.release.options import Options
 from adjudica.study.release.selection import Selection, frozen, select
@@ -132,7 +132,11 @@ def _flow(facts: Facts, db: Connection, gold: Selection) -> Table:
 def _agreement(measured: Measured, plot_name: str) -> Iterator[Block]:
     result = measured.agreement
     if result.percent.value is None:
-        yield Paragraph(f"Agreement is undefined: {result.percent.reason}.")
+        yield Paragraph(
+            " ".join(
+                [f"Agreement is undefined: {result.percent.reason}.", *wording.left_out(result.left_out)]
+            )
+        )
         return
     yield from_sheet(agreement_sheets.summary(result, everything=True))
     pairs = sorted(measured.pairs, key=lambda pair: -pair.percent.n)[:_MOST_PAIRS]
