@@ -27,13 +27,13 @@ _LIST = select(assignment).where(_OWN, _OF_LIVE_ITEM).limit(1)
 _FIRST_OPEN = _LIST.where(~assignment.c.done).order_by(assignment.c.position)
 _LAST = _LIST.order_by(assignment.c.position.desc())
 _SET_DONE = assignment.update().where(_OWN, assignment.c.position == bindparam("place"))
-_HOLDING_BACK = (
+_OPEN = (
     select(assignment.c.item, assignment.c.rater)
     .where(assignment.c.rater.in_(select(rater.c.pk).where(~rater.c.withdrawn)))
     .where(
         assignment.c.round.in_(select(round_.c.pk).where(round_.c.origin == Origin.DEALT, ~round_.c.closed))
     )
-    .where(~assignment.c.done, assignment.c.purpose == Purpose.LABEL)
+    .where(~assignment.c.done)
 )
 
 
@@ -107,8 +107,16 @@ def progress(db: Connection, person: int, round_pk: int) -> tuple[int, int]:
 
 
 def awaited(db: Connection, items: Sequence[int] | None = None) -> dict[int, set[int]]:
-    """The raters that each item is still waiting for."""
-    query = _HOLDING_BACK
+    """The raters that each item is still waiting for. Hidden repeats and checks hold nothing back."""
+    return _raters_by_item(db, _OPEN.where(assignment.c.purpose == Purpose.LABEL), items)
+
+
+def open_for(db: Connection, person: int, items: Sequence[int] | None = None) -> set[int]:
+    """The items that the person has yet to label in an open round, hidden repeats and checks included."""
+    return set(_raters_by_item(db, _OPEN.where(assignment.c.rater == person), items))
+
+
+def _raters_by_item(db: Connection, query: Select[Any], items: Sequence[int] | None) -> dict[int, set[int]]:
     queries = (
         [query] if items is None else [query.where(assignment.c.item.in_(chunk)) for chunk in chunks(items)]
     )

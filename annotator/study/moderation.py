@@ -64,7 +64,9 @@ class Moderation:
     def waiting(self, reasons: Collection[Reason], question: str | None = None) -> tuple[list[Key], int]:
         """The queue without what the moderator has yet to label blind, and how many those are. May be slow."""
         entries = queue(self.study, reasons, question)
-        keys = [(entry.pk, entry.question) for entry in entries if self.moderator.name not in entry.awaited]
+        with self.study.read() as db:
+            withheld = assignments.open_for(db, self.moderator.pk)
+        keys = [(entry.pk, entry.question) for entry in entries if entry.pk not in withheld]
         return keys, len(entries) - len(keys)
 
     def begin(self, keys: list[Key], reasons: Collection[Reason]) -> None:
@@ -87,11 +89,7 @@ class Moderation:
         """To the next entry that still needs a moderator; another may have settled some meanwhile."""
         place = self.place + 1
         with self.study.read() as db:
-            while (
-                place < len(self.keys)
-                and self.reasons
-                and self._reason(*self._case(db, self.keys[place])) is None
-            ):
+            while place < len(self.keys) and self.reasons and self._passes_over(db, self.keys[place]):
                 place += 1
         self._go(place)
 
@@ -209,8 +207,12 @@ class Moderation:
             )
         self.place, self.docket = place, docket
 
+    def _passes_over(self, db: Connection, key: Key) -> bool:
+        dealt_meanwhile = assignments.open_for(db, self.moderator.pk, [key[0]])
+        return bool(dealt_meanwhile) or self._reason(*self._case(db, key)) is None
+
     def _require_not_awaited(self, db: Connection, item: int) -> None:
-        if self.moderator.pk in assignments.awaited(db, [item]).get(item, ()):
+        if assignments.open_for(db, self.moderator.pk, [item]):
             raise AdjudicaError(
                 "You have yet to label this item, so others' answers stay hidden.", "Label it first."
             )

@@ -57,8 +57,8 @@ def still_to_label(study: Study, name: str, item_ids: Iterable[str]) -> set[str]
     with study.read() as db:
         person = next((found.pk for found in raters.every(db) if found.name == name), None)
         pks = items.pks_of(db, item_ids)
-        waiting = assignments.awaited(db, list(pks.values()))
-    return {item_id for item_id, pk in pks.items() if person in waiting.get(pk, ())}
+        waiting = set() if person is None else assignments.open_for(db, person, list(pks.values()))
+    return {item_id for item_id, pk in pks.items() if pk in waiting}
 
 
 def expose(study: Study, name: str, item_ids: Iterable[str], *what: Exposure) -> None:

@@ -37,10 +37,8 @@ class Precedents:
             stale = {version.pk for version in questions.versions(db) if version.stale}
             standing = [r for r in rulings.current(db).values() if r.status != RulingStatus.NONE]
             ruled = {r.item: r for r in standing if r.question == pk and r.version not in stale}
-            waiting = assignments.awaited(db, list(ruled))
-            candidates = [other for other in ruled if self._moderator not in waiting.get(other, ())][
-                -_MOST_COMPARED:
-            ]
+            waiting = assignments.open_for(db, self._moderator, list(ruled))
+            candidates = [other for other in ruled if other not in waiting][-_MOST_COMPARED:]
             for other, found in items.fetch(db, set(candidates) - self._read.keys()).items():
                 self._read[other] = (found.id, found.full_text[:200], _words(found))
         others = {other: self._read[other][2] for other in candidates if self._read[other][0] != item.id}

@@ -59,7 +59,6 @@ class Entry(NamedTuple):
     reason: Reason
     detail: str
     blocks_gold: bool
-    awaited: frozenset[str]
 
 
 def named_reasons(names: Collection[str]) -> frozenset[Reason]:
@@ -98,7 +97,6 @@ def queue(study: Study, reasons: Collection[Reason] = USUAL, question: str | Non
             reason,
             detail(case, reason),
             case.dispute is not None,
-            case.awaited,
         )
         for case, reason in sorted(found, key=priority)
     ]

@@ -5,7 +5,7 @@ from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.items import Item
 from adjudica.stores import rulings
 from adjudica.stores.schema import ruling_event
-from adjudica.study import round_upkeep
+from adjudica.study import people, round_upkeep
 from adjudica.study.labelling import Labelling
 from adjudica.study.moderation import Moderation, OvertakenError
 from adjudica.study.precedents import Precedents
@@ -134,3 +134,34 @@ def test_similar_rulings_are_those_on_like_texts(new_study):
         Item("this", (texts["this"],)), "scam"
     )
     assert [precedent[:3] for precedent in found] == [("bank", "yes", "an attempt counts")]
+
+
+def test_an_open_check_is_withheld_like_any_item_yet_to_label(study):
+    add_rulings(study, {"i1": "yes"})
+    new_round(study, Plan("r", ["mod"], items=["i2"], checks=1))
+    work = Moderation(study, "mod")
+    assert people.still_to_label(study, "mod", ["i1", "i2", "i3"]) == {"i1", "i2"}
+    assert work.waiting([Reason.RULED]) == ([], 1)
+    with pytest.raises(AdjudicaError, match="yet to label"):
+        work.begin_on("i1")
+    alike = Item("i3", ("Text of item 3.",))
+    assert Precedents(study, work.moderator.pk).like(alike, "scam") == []
+    assert status(study).gold == 1
+    round_upkeep.set_closed(study, "r", True)
+    assert [found.item for found in Precedents(study, work.moderator.pk).like(alike, "scam")] == ["i1"]
+
+
+def test_an_item_is_withheld_until_its_hidden_repeat_is_done(study):
+    new_round(study, Plan("r", ["mod"], items=["i1"], repeats=1))
+    labelling, work = Labelling(study, "mod"), Moderation(study, "mod")
+    labelling.answer("yes")
+    assert work.waiting(USUAL)[1] == 1
+    labelling.answer("yes")
+    assert work.waiting(USUAL)[1] == 0
+
+
+def test_the_queue_passes_over_what_was_dealt_to_the_moderator_meanwhile(study):
+    work = moderating(study)
+    new_round(study, Plan("r", ["mod"], items=["i2"]))
+    work.rule("yes")
+    assert work.docket.item.id == "i3"
