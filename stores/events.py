@@ -28,16 +28,19 @@ def append(db: Connection, events: Table, key: Sequence[str], rows: Sequence[dic
 
 def last_step(db: Connection, events: Table, person: int, *where: ColumnElement[bool]) -> Sequence[Row[Any]]:
     """The events of the person's latest action that is neither an undo nor undone."""
-    later = events.alias()
-    undone = exists().where(later.c.undoes == events.c.step, later.c.undoes.is_not(None))
     own = select(events).where(events.c.rater == person, events.c.batch.is_(None))
-    last = db.execute(
-        own.where(events.c.undoes.is_(None), ~undone, *where).order_by(events.c.pk.desc()).limit(1)
-    )
+    last = db.execute(own.where(stands(events), *where).order_by(events.c.pk.desc()).limit(1))
     if (found := last.first()) is None:
         return []
     step = select(events).where(events.c.item == found.item, events.c.step == found.step)
     return db.execute(step.order_by(events.c.pk)).all()
+
+
+def stands(events: Table) -> ColumnElement[bool]:
+    """Neither an undo nor undone."""
+    later = events.alias()
+    undone = exists().where(later.c.undoes == events.c.step, later.c.undoes.is_not(None))
+    return events.c.undoes.is_(None) & ~undone
 
 
 def counting(events: Table, *columns: ColumnElement[Any]) -> Select[Any]:
@@ -63,10 +66,12 @@ def spelled(events: Table) -> ColumnElement[Any]:
     return func.coalesce(respelling.c.new, events.c.value)
 
 
-def before(db: Connection, events: Table, key: Sequence[str], event: Row[Any]) -> Row[Any] | None:
+def before(
+    db: Connection, events: Table, key: Sequence[str], event: Row[Any], *where: ColumnElement[bool]
+) -> Row[Any] | None:
     """The event that would be current without this one; `today` is its value in today's spelling."""
     same = [events.c[name] == getattr(event, name) for name in key]
     query = counting(events, *events.c, spelled(events).label("today")).where(
-        *same, events.c.depth < event.depth
+        *same, events.c.depth < event.depth, *where
     )
     return db.execute(query.order_by(events.c.depth.desc(), events.c.id.desc()).limit(1)).first()

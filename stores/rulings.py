@@ -99,7 +99,7 @@ def reversal(db: Connection, moderator: int, codebook_version: int) -> RulingEve
     for event in events.last_step(db, ruling_event, moderator, ~overruled):
         key = (event.item, event.question, moderator)
         undo = RulingEvent(*key, RulingStatus.NONE, None, event.version, codebook_version, undoes=event.step)
-        if (old := events.before(db, ruling_event, _KEY, event)) is None:
+        if (old := events.before(db, ruling_event, _KEY, event, events.stands(ruling_event))) is None:
             return undo
         saw = _seen(old.saw, old.question, old.codebook_version, questions.respellings(db))
         restored = {
@@ -110,13 +110,18 @@ def reversal(db: Connection, moderator: int, codebook_version: int) -> RulingEve
 
 
 def rebuild(db: Connection) -> None:
-    """Derive the current rulings again from the events alone."""
+    """Derive the current rulings again from the events alone.
+
+    An undo's copy of an earlier ruling is passed over, since that ruling may have been withdrawn or restored.
+    """
     event = ruling_event.c
     age = func.row_number().over(
-        partition_by=list(event[_KEY]), order_by=(event.depth.desc(), event.id.desc())
+        partition_by=list(event[_KEY]),
+        order_by=(event.undoes.is_not(None), event.depth.desc(), event.id.desc()),
     )
     state = (event.id.label("event"), event.status, events.spelled(ruling_event).label("value"))
-    ranked = events.counting(ruling_event, *event[_KEY], *state, age.label("age")).subquery()
+    kept = events.stands(ruling_event) | (event.undoes.is_not(None) & (event.status == RulingStatus.NONE))
+    ranked = events.counting(ruling_event, *event[_KEY], *state, age.label("age")).where(kept).subquery()
     names = (*_KEY, "event", "status", "value")
     db.execute(ruling.delete())
     db.execute(ruling.insert().from_select(names, select(*ranked.c[names]).where(ranked.c.age == 1)))

@@ -1,5 +1,6 @@
 import pytest
 
+from adjudica.study.moderation import Moderation
 from adjudica.study.rounds import Plan, new_round
 from adjudica.study.status import status
 from adjudica.tui.home import HomeScreen
@@ -86,3 +87,23 @@ async def test_the_screen_asks_first_and_restores(study):
         assert "4 labels, 1 ruling, 2 verdicts" in shown(pilot)
         await press(pilot, "r")
     assert counts(study)[1] == 4
+
+
+@pytest.mark.parametrize("withdrawn", [("--import", 3), ("--rater", "final")])
+def test_a_ruling_that_was_overruled_and_brought_back_goes_with_its_source(study, withdrawn):
+    load(study, "labels", "id,final\n1,yes\n", "--ruling", "final")
+    work = Moderation(study, "mod")
+    work.begin_on("1")
+    work.rule("no")
+    work.back()
+    work.exclude()
+    assert work.undo() and work.undo()
+    assert adjudica("withdraw", *withdrawn, study=study).code == 0
+    work.refresh()
+    assert (work.docket.ruling, work.docket.case.gold) == (None, None)
+    work.rule("yes")
+    work.undo()
+    assert work.docket.ruling is None
+    assert adjudica("restore", *withdrawn, study=study).code == 0
+    work.refresh()
+    assert (work.docket.ruling.value, work.docket.ruling.moderator) == ("yes", "final")
