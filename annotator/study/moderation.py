@@ -119,9 +119,9 @@ class Moderation:
         self._go(self.place)
 
     def explain(self, reason: str) -> None:
-        """Give the standing ruling another reason."""
+        """Give the standing ruling another reason. It stays the decision that it was, on what was seen then."""
         if (ruling := self._current().ruling) is not None and reason.strip() != ruling.reason:
-            self._record(ruling.status, ruling.value, reason, None)
+            self._record(ruling.status, ruling.value, reason, None, restating=ruling)
             self._go(self.place)
 
     def undo(self) -> bool:
@@ -160,7 +160,14 @@ class Moderation:
     def _pk(self, question: Question) -> int:
         return self.study.versions[question.id].question
 
-    def _record(self, status: str, value: str | None, reason: str, seconds: float | None) -> None:
+    def _record(
+        self,
+        status: str,
+        value: str | None,
+        reason: str,
+        seconds: float | None,
+        restating: StoredRuling | None = None,
+    ) -> None:
         case = self._current().case
         version = self.study.versions[case.question.id]
         with self.study.write_answers() as db:
@@ -178,6 +185,10 @@ class Moderation:
                     shown=to_json(shown),
                     saw=saw,
                 )
+                if restating is not None:
+                    event = event._replace(
+                        version=restating.version, blind=restating.blind, saw=restating.saw
+                    )
                 rulings.append(db, [event])
                 return
         self._go(self.place)

@@ -10,9 +10,10 @@ from adjudica.study.labelling import Labelling
 from adjudica.study.moderation import Moderation, OvertakenError
 from adjudica.study.precedents import Precedents
 from adjudica.study.queue import USUAL, Reason
+from adjudica.study.rewording import decide
 from adjudica.study.rounds import Plan, new_round
 from adjudica.study.status import status
-from support.studies import add_items, add_labels, add_rulings, add_verdicts, answers, rows
+from support.studies import add_items, add_labels, add_rulings, add_verdicts, answers, edit_codebook, rows
 
 
 @pytest.fixture
@@ -165,3 +166,23 @@ def test_the_queue_passes_over_what_was_dealt_to_the_moderator_meanwhile(study):
     new_round(study, Plan("r", ["mod"], items=["i2"]))
     work.rule("yes")
     assert work.docket.item.id == "i3"
+
+
+def test_a_new_reason_does_not_revive_a_stale_ruling(study):
+    add_rulings(study, {"i1": "yes"})
+    edit_codebook(study, "Is it a scam?", "Was money lost?")
+    decide(study, "scam", "change")
+    for rater in ("ana", "ben"):
+        add_labels(study, rater, {"i1": "no"})
+    work = Moderation(study, "mod")
+    work.begin_on("i1")
+    work.explain("under the old wording")
+    assert tuple(work.docket.case.gold) == ("no", "unanimous")
+
+
+def test_a_new_reason_does_not_hide_that_the_ruling_saw_verdicts(study):
+    add_rulings(study, {"i1": "yes"}, blind=False)
+    work = Moderation(study, "mod")
+    work.begin_on("i1")
+    work.explain("why")
+    assert (work.docket.ruling.reason, work.docket.ruling.blind) == ("why", False)
