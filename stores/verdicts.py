@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from sqlalchemy import Row, bindparam, exists, func, select, text
 
 from adjudica.codebooks.answers import VerdictStatus
+from adjudica.codebooks.model import Codebook
+from adjudica.stores import questions
 from adjudica.stores.schema import batch, item, judge, question_version, verdict
 from adjudica.stores.sql import Connection, chunks, now, to_json, upsert
 
@@ -123,6 +126,34 @@ def rebuild(db: Connection, only_judge: int | None = None) -> None:
         .where(verdict.c.pk.in_(select(ranked.c.pk).where(ranked.c.age == 1)))
         .values(current=True)
     )
+
+
+def set_aside_unasked(db: Connection, codebook: Codebook, items: Iterable[int] | None = None) -> None:
+    """Follow-up verdicts that the judge's own answers no longer lead to stop being current.
+
+    Call it after `record` or `rebuild`. Imported verdicts stand as their file gave them.
+    """
+    if not (follow_ups := [question for question in codebook.questions if question.when]):
+        return
+    ids = {version.question: name for name, version in questions.current_versions(db).items()}
+    query = (
+        select(*verdict.c["pk", "item", "judge", "question", "value"])
+        .where(CURRENT, verdict.c.fingerprint != IMPORTED)
+        .order_by(verdict.c.item, verdict.c.judge)
+    )
+    parts = [query] if items is None else [query.where(verdict.c.item.in_(some)) for some in chunks(items)]
+    unasked = []
+    for part in parts:
+        for _, rows in groupby(db.execute(part), lambda row: (row.item, row.judge)):
+            own = {ids[row.question]: row for row in rows if row.question in ids}
+            given = {name: row.value for name, row in own.items()}
+            unasked += [
+                own[asked.id].pk
+                for asked in follow_ups
+                if asked.id in own and asked.when.keys() & own.keys() and not codebook.applies(asked, given)
+            ]
+    for chunk in chunks(unasked):
+        db.execute(verdict.update().where(verdict.c.pk.in_(chunk)).values(current=False))
 
 
 def _verdict(row: Row[Any]) -> Verdict:

@@ -44,6 +44,7 @@ def adopt(db: Connection, text: str, codebook: Codebook) -> None:
         _close_finished(db, codebook)
     if revised:
         verdicts.rebuild(db)
+        verdicts.set_aside_unasked(db, codebook)
     studies.add_document(db, CODEBOOK, text, number)
 
 

@@ -74,5 +74,6 @@ def decide(
             questions.classify(db, version, decision)
             studies.log(db, f"question:{pk}", decision, {"version": version.codebook_version, "by": by})
         verdicts.rebuild(db)
+        verdicts.set_aside_unasked(db, study.codebook)
     study.refresh()
     return sorted(version.codebook_version for version in chosen)

@@ -64,6 +64,7 @@ def set_withdrawn(
         rulings.rebuild(db)
         if kind == "import":
             verdicts.rebuild(db)
+            verdicts.set_aside_unasked(db, study.codebook)
         return {noun: count - before[noun] for noun, count in _counts(db).items()}
 
 

@@ -95,6 +95,23 @@ def test_a_follow_up_is_asked_only_after_the_judges_own_answer(new_study, server
     assert run_judges(study, "--dry-run")["j"]["calls"] == 0
 
 
+def test_a_follow_up_verdict_counts_only_while_the_judges_answer_leads_to_it(new_study, server):
+    study, server.respond = new_study(YES_NO + FOLLOW_UP, 1), lambda request: "yes"
+    add_judge(study, "j", server)
+    run_judges(study)
+    assert values(study, "j", "paid") == {"i1": "yes"}
+    server.respond = lambda request: "no"
+    edit_codebook(study, "Is it a scam?", "Is it an impostor scam?")
+    run_judges(study)
+    assert (values(study, "j", "scam"), values(study, "j", "paid")) == ({"i1": "no"}, {})
+    for settings in (("openai/m", "openai/other"), ("openai/other", "openai/m")):
+        edit_judges(study, *settings)
+        counted = adjudica("status", "--json", study=study).json["verdicts"]
+    assert counted == 1
+    edit_codebook(study, "Is it an impostor scam?", "Is it a scam?")
+    assert values(study, "j", "paid") == {"i1": "yes"}
+
+
 def test_each_repeat_is_a_fresh_call_and_more_repeats_keep_the_first(new_study, server):
     study, server.respond = new_study(items=1), lambda request: "yes" if server.count == 1 else "no"
     add_judge(study, "j", server)

@@ -34,6 +34,7 @@ def adopt(db: Connection, text: str, codebook: Codebook) -> list[Judge]:
         row = stored.get(name)
         if row is None or (row.model, row.fingerprint) != (settings.model, fingerprint):
             row = verdicts.register(db, name, settings.model, fingerprint)
+            verdicts.set_aside_unasked(db, codebook)
         fingerprints[name] = fingerprint
         judges.append(Judge(row.pk, name, settings, fingerprint))
     last = studies.documents(db, FILE, limit=1)[0].text

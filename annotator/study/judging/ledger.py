@@ -47,6 +47,8 @@ class Ledger:
             in_force = judging.in_force(db)
             late = {v.judge for v in new_verdicts if (v.judge, v.fingerprint, v.version) not in in_force}
             verdicts.record(db, (each for each in new_verdicts if each.judge not in late))
+            judged = {each.item for each in new_verdicts if each.judge not in late}
+            verdicts.set_aside_unasked(db, self._study.codebook, judged)
         self.outdated |= late
 
     def _wake(self) -> None:
