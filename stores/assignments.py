@@ -116,7 +116,9 @@ def open_for(db: Connection, person: int, items: Sequence[int] | None = None) ->
     return set(_raters_by_item(db, _OPEN.where(assignment.c.rater == person), items))
 
 
-def _raters_by_item(db: Connection, query: Select[Any], items: Sequence[int] | None) -> dict[int, set[int]]:
+def _raters_by_item(
+    db: Connection, query: Select[Any, Any], items: Sequence[int] | None
+) -> dict[int, set[int]]:
     queries = (
         [query] if items is None else [query.where(assignment.c.item.in_(chunk)) for chunk in chunks(items)]
     )
