@@ -118,6 +118,9 @@ class ModerateScreen(AnsweringScreen):
             self._do(partial(self.work.begin_on, self._item_id, self._only))
             return
         reasons = self._reasons
+        # The item goes at once: a key or a comment meant for it must not land on what replaces it.
+        self.work.begin([], reasons)
+        self._show_reading()
 
         def begin(found: tuple[list[Key], int]) -> None:
             self._do(partial(self.work.begin, found[0], reasons))
@@ -180,14 +183,18 @@ class ModerateScreen(AnsweringScreen):
     def _show_reason(self) -> None:
         self.remark(*[f"Reason for your ruling: {one_line(self._reason, 60)}"] * bool(self._reason))
 
+    def _show_reading(self) -> None:
+        self._left = 0
+        self.add_class("-done")
+        self._ending.update("Reading the queue…")
+        self.heading.show("Queue", self.work.moderator.name)
+        self.present_nothing()
+
     def _show_end(self) -> None:
         if self._item_id is not None:
             self.action_leave()
             return
-        self._left = 0
-        self._ending.update("Reading the queue…")
-        self.heading.show("Queue", self.work.moderator.name)
-        self.present_nothing()
+        self._show_reading()
 
         def counted_again(found: tuple[list[Key], int]) -> None:
             self._left, withheld = len(found[0]), found[1]

@@ -1,3 +1,6 @@
+from contextlib import closing
+from threading import Event
+
 import pytest
 from textual import events
 
@@ -5,6 +8,7 @@ from adjudica.codebooks.files import find_codebook
 from adjudica.codebooks.items import Item, Turn
 from adjudica.stores import rulings
 from adjudica.study import round_upkeep
+from adjudica.study.core import Study
 from adjudica.study.labelling import Labelling
 from adjudica.study.rounds import Plan, new_round
 from adjudica.tui.home import HomeScreen
@@ -13,7 +17,7 @@ from adjudica.tui.moderate import ModerateScreen
 from adjudica.tui.rounds import RoundsScreen
 from adjudica.tui.widgets.wrapping import wrap
 from support.screens import opened, press, settled, shown
-from support.studies import EVERY_KIND, YES_NO, add_items, add_labels, add_verdicts, answers
+from support.studies import EVERY_KIND, YES_NO, add_items, add_labels, add_verdicts, answers, edit_codebook
 
 HOSTILE = "[/INST] [@click=app.quit]x[/] list[int] \x1b[2J \u202e"
 LITERALLY = "[/INST] [@click=app.quit]x[/] list[int] \\x1b[2J \\u202e"
@@ -174,3 +178,21 @@ async def test_home_asks_who_you_are_and_counts_what_you_did(new_study):
         await press(pilot, "l", "enter", *"marja", "enter", "y", "n", "q")
         assert "maria" in shown(pilot) and "A round is still open" not in shown(pilot)
     assert [key[2] for key in answers(study)] == ["maria"]
+
+
+async def test_nothing_can_be_ruled_while_the_queue_is_read_again(new_study, monkeypatch):
+    study = new_study(items=1)
+    add_labels(study, "ana", {"i1": "yes"})
+    add_labels(study, "ben", {"i1": "no"})
+    async with opened(study, ModerateScreen, "mod") as pilot:
+        work, slow = pilot.app.screen.work, Event()
+        waiting = work.waiting
+        monkeypatch.setattr(work, "waiting", lambda *which: slow.wait(20) and waiting(*which))
+        with closing(Study.open(study.folder)) as elsewhere:
+            edit_codebook(elsewhere, "Is it a scam?", "Was money lost?")
+        await pilot.press("y", "y", "x")
+        slow.set()
+        await settled(pilot)
+        assert "Was money lost?" in shown(pilot)
+    with study.read() as db:
+        assert rulings.current(db) == {}
