@@ -84,7 +84,7 @@ class AnswerReader:
         for id, found in misfits.items():
             kind = self._codebook.question(id).kind
             what = f"labels that do not fit the question {id!r}"
-            raise found.error(what, f"Its answer is {kind.expected()}.", (*kind.labels, "NEW")[0])
+            raise found.error(what, f"Its answer is {kind.expected()}.")
         for judge, found in unread.items():
             # A judge that only ever says a few words, none of them labels, has another name for the labels.
             few_words = len(found.counts) <= 10 and all(len(value.split()) == 1 for value in found.counts)

@@ -70,11 +70,11 @@ class Misfits:
         more = [f"and {counted(len(common) - limit, 'other value')}"] if len(common) > limit else []
         return [self._line(value) for value in common[:limit]] + more
 
-    def error(self, what: str, expected: str, example: str = "NEW") -> ReadError:
+    def error(self, what: str, expected: str) -> ReadError:
         value = one_line(max(self.counts, key=lambda value: self.counts[value]), 40)
         return ReadError(
             "\n  ".join([f"{self.table.name} has {what}:", *self.lines()]),
-            f"{expected} Say what each means, as in --map {shlex.quote(f'{value}={example}')}, "
+            f"{expected} Say what each means, as in --map {shlex.quote(value + '=LABEL')}, "
             f"or drop it with --map {shlex.quote(value + '=')}.".strip(),
         )
 

@@ -138,7 +138,7 @@ def _labels(table: Table, typed: _Typed, mapping: Mapping[str, str], scale: Sequ
             if text in misfits.counts:
                 misfits.add(text, row)
         if scale:
-            raise misfits.error("labels that are not on the scale", "", scale[0])
+            raise misfits.error("labels that are not on the scale", f"The scale is {', '.join(scale)}.")
         raise misfits.error(
             "labels that are not plain numbers, among ones that are",
             "If they are labels too, list all with --scale.",

@@ -159,3 +159,9 @@ def test_exported_labels_come_back_the_same(new_study, tmp_path, ending):
         before = dump(target)
         assert "nothing new" in adjudica("import", "labels", path, study=target).out
         assert dump(target) == before
+
+
+def test_the_advice_for_a_misfit_does_not_guess_its_meaning(new_study):
+    study = new_study(items=1)
+    (path := study.folder / "labels.csv").write_text("item,rater,label\ni1,a,nope\n")
+    assert "--map nope=LABEL" in adjudica("import", "labels", path, study=study).err
