@@ -9,7 +9,7 @@ from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
 from adjudica.codebooks.rounds import Origin, Purpose
-from adjudica.stores import assignments, labels, raters, rounds, rulings, studies
+from adjudica.stores import assignments, labels, questions, raters, rounds, rulings, studies
 from adjudica.stores.assignments import Assignment
 from adjudica.stores.sql import Connection
 from adjudica.study import people
@@ -148,10 +148,14 @@ def _checks(study: Study, db: Connection, round_pk: int) -> Counter[tuple[str, b
     """How many of each rater's checks agree with the ruling, and how many do not."""
     checked = {task.item for task in assignments.in_round(db, round_pk) if task.purpose == Purpose.CHECK}
     ruled, names, asked = rulings.current(db, checked), raters.names(db), study.questions_by_pk()
+    versions = questions.versions(db)
+    comparable = {version.pk: questions.standing_with(version, versions) for version in versions}
     results: Counter[tuple[str, bool]] = Counter()
     for label in labels.on_items(db, checked):
         ruling = ruled.get((label.item, label.question))
         is_check = (label.round, label.purpose) == (round_pk, Purpose.CHECK)
-        if is_check and label.value is not None and ruling is not None and ruling.value is not None:
+        if not is_check or ruling is None or label.version not in comparable[ruling.version]:
+            continue
+        if label.value is not None and ruling.value is not None:
             results[names[label.rater], asked[label.question].kind.agree([label.value, ruling.value])] += 1
     return results

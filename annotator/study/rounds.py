@@ -10,7 +10,7 @@ from typing import NamedTuple
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
 from adjudica.codebooks.rounds import Origin, Selection
-from adjudica.stores import assignments, items, labels, pools, rounds, rulings, verdicts
+from adjudica.stores import assignments, items, labels, pools, questions, rounds, rulings, verdicts
 from adjudica.stores.assignments import Assignment
 from adjudica.stores.sql import Connection
 from adjudica.study import dealing, people
@@ -169,9 +169,9 @@ def _checks(db: Connection, rater: int, drawn: set[int], count: int, chance: ran
     """Ruled items outside the round, those that the rater has not labelled first."""
     if not count:
         return []
-    ruled = sorted(
-        {ruling.item for ruling in rulings.current(db).values() if ruling.value is not None} - drawn
-    )
+    fresh = {version.pk for version in questions.versions(db) if not version.stale}
+    standing = [ruling for ruling in rulings.current(db).values() if ruling.version in fresh]
+    ruled = sorted({ruling.item for ruling in standing if ruling.value is not None} - drawn)
     if len(ruled) < count:
         raise AdjudicaError(
             f"Checks are ruled items from outside the round, and there are {len(ruled)}, not {count}.",

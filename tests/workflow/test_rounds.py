@@ -9,6 +9,7 @@ from adjudica.codebooks.items import Item
 from adjudica.stores import assignments, items, raters, rounds
 from adjudica.study import dealing, round_upkeep
 from adjudica.study.labelling import Labelling
+from adjudica.study.rewording import decide
 from adjudica.study.rounds import Pick, Plan, new_round
 from adjudica.study.status import status
 from support.commands import adjudica
@@ -159,3 +160,25 @@ def test_a_rounds_result_is_held_against_the_target(new_study, size, slips, verd
         given = {f"i{n}": "yes" if (n + (n <= wrong)) % 2 else "no" for n in range(1, size + 1)}
         add_labels(study, rater, given, round_name="pilot")
     assert verdict in adjudica("round", "list", study=study).out
+
+
+def test_a_ruling_checks_only_answers_given_under_its_definition(new_study):
+    study = new_study(items=3)
+    add_rulings(study, {"i1": "yes"})
+    new_round(study, Plan("r", ["ana", "ben"], items=["i2"], checks=1))
+
+    def label_everything(rater):
+        work = Labelling(study, rater)
+        while work.task:
+            work.answer("no")
+
+    label_everything("ana")
+    edit_codebook(study, "Is it a scam?", "Was money lost?")
+    decide(study, "scam", "change")
+    label_everything("ben")
+    assert [(one.rater, one.checks) for one in round_upkeep.progress(study)[0].raters] == [
+        ("ana", 1),
+        ("ben", 0),
+    ]
+    with pytest.raises(AdjudicaError, match="there are 0, not 1"):
+        new_round(study, Plan("s", ["cy"], items=["i3"], checks=1))
