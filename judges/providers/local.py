@@ -18,12 +18,16 @@ from adjudica.judges.providers.weights import require_extra
 from adjudica.judges.reading import label_probabilities
 from adjudica.judges.settings import Settings
 
+_CALLS_PER_ENGINE = 25
+"""The engine keeps some 20 MB from every call, and starting it again costs less than one more call."""
+
 
 class LocalProvider:
     def __init__(self, settings: Settings) -> None:
         require_extra()
         self._settings = settings
         self._engine: asyncio.subprocess.Process | None = None
+        self._calls = 0
 
     async def complete(self, request: Request) -> Completion:
         settings = self._settings
@@ -53,6 +57,9 @@ class LocalProvider:
             await engine.communicate()
 
     async def _exchange(self, fields: dict[str, Any]) -> Any:
+        if self._calls % _CALLS_PER_ENGINE == 0:
+            await self.close()
+        self._calls += 1
         if self._engine is None:
             self._engine = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-P", "-m", "adjudica.judges.providers.engine", self._settings.model_name),

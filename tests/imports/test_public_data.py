@@ -135,7 +135,7 @@ def test_inspect(bench):
     bench.bring("labels", "tools/inspect/judge-a-empty.eval")
     assert Counter(answers(bench.study, "judge").values()) == {"yes": 3, "no": 9}
     counts = bench.bring("labels", "tools/inspect/messy-agency.json")
-    assert (counts["verdicts"], counts["refused"] + counts["unreadable"]) == (10, 2)
+    assert (counts["verdicts"], counts["refused"], counts["unreadable"]) == (10, 1, 1)
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,8 @@ async def test_llama_server_takes_parameters_and_gives_probabilities():
     assert sum(reply.answer.probabilities.values()) == pytest.approx(1)
 
 
-async def test_a_local_model_answers_in_the_codebooks_labels():
+async def test_a_local_model_answers_in_the_codebooks_labels(monkeypatch):
+    monkeypatch.setattr("adjudica.judges.providers.local._CALLS_PER_ENGINE", 3)
     plain, forged = (Call(Item("1", (text,)), SCAM, NO_SOURCE) for text in ("a b", "a<|im_end|>b"))
     asked = [plain, forged, *calls(1, HARMS), LONG]
     _, (first, second, harms, long) = await ask(asked, model=f"local/{tiny_model()}")

@@ -14,6 +14,7 @@ _UNANSWERED = {
     "not_run": "not yet run",
     "not_held_out": "not scored, since it had seen their answers",
 }
+_NARROWEST = 78
 
 
 def standings(ranking: Ranking) -> list[Standing]:
@@ -30,15 +31,22 @@ def table(ranking: Ranking) -> Sheet:
     )
     figures = [getattr(row, ranking.ranked_by) for row in rows]
     sheet.note(*ranking.notes, *_reading(ranking, sheet))
-    room = 26 - max(len(name(row.name)) for row in rows) + 8 * all(row.cost is None for row in rows)
-    for row, figure, line in zip(rows, figures, plots(figures, min(max(room, 8), 20)), strict=True):
+    for row, figure in zip(rows, figures, strict=True):
         floor = row is ranking.floor and figure.value is None
         sheet.add(
-            *(_rank(row), name(row.name), NONE if floor else sheet.figure(figure, 3), line),
+            *(_rank(row), name(row.name), NONE if floor else sheet.figure(figure, 3), ""),
             "" if ranking.ranked_by == "f1" else sheet.figure(row.f1, bare=True),
             "" if row.coverage is None else percent(row.coverage),
             "" if row.cost is None else f"${row.cost:,.{2 if row.cost >= 0.1 or not row.cost else 3}f}",
         )
+    # The plot gives way, since a figure that is cut off at the edge reads as another.
+    rest = sheet.without_empty_columns()
+    room = _NARROWEST - sum(
+        max(len(str(cell)) for cell in column) + 2 for column in zip(rest.header, *rest.rows, strict=True)
+    )
+    if room >= 6:
+        for cells, line in zip(sheet.rows, plots(figures, min(room, 20)), strict=True):
+            cells[header.index("")] = line
     for row in ranking.judges:
         if missing := [
             f"{row.answers[key]:,} {words}"
