@@ -10,7 +10,7 @@ from typing import NamedTuple
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
 from adjudica.codebooks.rounds import Origin, Selection
-from adjudica.stores import assignments, items, labels, pools, questions, rounds, rulings, verdicts
+from adjudica.stores import assignments, items, labels, pools, questions, raters, rounds, rulings, verdicts
 from adjudica.stores.assignments import Assignment
 from adjudica.stores.sql import Connection
 from adjudica.study import dealing, people
@@ -66,7 +66,9 @@ def new_round(study: Study, plan: Plan) -> Dealt:
         if any(found.name.casefold() == plan.name.strip().casefold() for found in earlier):
             raise AdjudicaError(f"There is already a round called {plan.name!r}.", "Choose another name.")
         seed = 1 + sum(found.origin == Origin.DEALT for found in earlier) if plan.seed is None else plan.seed
-        team = {people.admit(db, name).pk: name for name in plan.raters}
+        known = {name.casefold(): name for name in raters.names(db).values()}
+        named = [name if name in known.values() else known.get(name.casefold(), name) for name in plan.raters]
+        team = {people.admit(db, name).pk: name for name in named}
         plan = _with_known_columns(db, plan)
         drawn, pool = _draw(study, db, plan, list(team), seed)
         targeted = plan.pick != Pick.RANDOM or plan.items is not None

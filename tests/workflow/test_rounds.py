@@ -182,3 +182,9 @@ def test_a_ruling_checks_only_answers_given_under_its_definition(new_study):
     ]
     with pytest.raises(AdjudicaError, match="there are 0, not 1"):
         new_round(study, Plan("s", ["cy"], items=["i3"], checks=1))
+
+
+def test_a_known_rater_in_another_case_is_the_same_rater(new_study):
+    study = new_study(items=2)
+    add_labels(study, "ana", {"i1": "no"})
+    assert new_round(study, Plan("r", ["Ana", "ben"])).loads == {"ana": 1, "ben": 1}
