@@ -44,12 +44,14 @@ $(VENV)/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python
 	@touch $@ $(VENV)/base.stamp
 
 # A strict editable install links file by file, so it is redone whenever a file comes or goes.
+# It is compiled as any install is, or where Python may not write bytecode every start would compile it.
 linked:
 	@find $(CODE) -type f -not -name '*.pyc' | sort > $(VENV)/files.now
 	@{ test -d build && cmp -s $(VENV)/files.now $(VENV)/files.linked; } || { \
 		rm -rf adjudica.egg-info && \
 		$(PIP) --no-deps --no-build-isolation -e . --config-settings editable_mode=strict && \
 		cp $(VENV)/files.now $(VENV)/files.linked; }
+	@$(BIN)/python -m compileall -q build
 
 clean:
 	rm -rf $(VENV) build adjudica.egg-info .mypy_cache .pytest_cache .ruff_cache .import_linter_cache .hypothesis
