@@ -36,7 +36,7 @@ $(BIN)/python:
 
 $(VENV)/base.stamp: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into $(VENV); the first time takes a minute or two."
-	@$(PIP) setuptools -e . --config-settings editable_mode=strict
+	@$(PIP) 'setuptools>=77' -e . --config-settings editable_mode=strict
 	@touch $@
 
 $(VENV)/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python

@@ -14,7 +14,7 @@ LONG = Call(Item("long", ("word " * 9000,)), SCAM)
 
 @pytest.fixture(params=["openai", "anthropic"])
 def llama(request):
-    settings = {"base_url": llama_server(), "api_key_env": "LLAMA_API_KEY", "max_tokens": 4}
+    settings = {"base_url": llama_server(), "api_key_env": "LLAMA_SERVER_KEY", "max_tokens": 4}
     return {"model": f"{request.param}/any", **settings}
 
 
@@ -31,13 +31,13 @@ async def test_llama_server_rejects_a_long_item_alone(llama):
 
 
 async def test_llama_server_stops_a_judge_with_a_wrong_key(llama, monkeypatch):
-    monkeypatch.setenv("LLAMA_API_KEY", "the-wrong-key")
+    monkeypatch.setenv("LLAMA_SERVER_KEY", "the-wrong-key")
     runner, _ = await ask(calls(20), **llama, concurrency=1)
     assert runner.requests == 1 and "key was refused" in runner.problem
 
 
 async def test_llama_server_takes_parameters_and_gives_probabilities():
-    settings = {"base_url": llama_server(), "api_key_env": "LLAMA_API_KEY", "probabilities": True}
+    settings = {"base_url": llama_server(), "api_key_env": "LLAMA_SERVER_KEY", "probabilities": True}
     grammar = {"grammar": 'root ::= "Yes" | "No"', "temperature": 0}
     _, (reply,) = await ask(calls(), model="llamacpp/any", parameters=grammar, **settings)
     assert reply.answer.status == "ok"
