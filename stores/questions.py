@@ -43,6 +43,10 @@ def versions(db: Connection) -> list[Version]:
     return [Version(*row)._replace(meaning=json.loads(row.meaning)) for row in rows]
 
 
+def stale_versions(db: Connection) -> set[int]:
+    return {version.pk for version in versions(db) if version.stale}
+
+
 def undecided(db: Connection) -> list[Version]:
     """Rewordings that nobody has called a clarification or a change. One that was taken back unused is moot."""
     by_pk = {version.pk: version for version in versions(db)}

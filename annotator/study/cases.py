@@ -74,7 +74,7 @@ def cases(
 ) -> Iterator[Case]:
     """Every case with an answer, a ruling or an accepted block, by item and then in the codebook's order."""
     names, asked = raters.names(db), study.questions_by_pk()
-    stale = set() if keep_stale else {version.pk for version in questions.versions(db) if version.stale}
+    stale = set() if keep_stale else questions.stale_versions(db)
     ruled, waiting = rulings.current(db, items), assignments.awaited(db, items)
     accepted = vouched(study, db, items)
     stored = labels.stream(db) if items is None else labels.on_items(db, items)

@@ -68,12 +68,8 @@ def _named(study: Study, db: Connection, rows: Iterator[Row]) -> Iterator[Row]:
             yield {**_BLANK, **row, "item": ids[row["item"]], "question": asked[row["question"]].id}
 
 
-def _stale(db: Connection) -> set[int]:
-    return {version.pk for version in questions.versions(db) if version.stale}
-
-
 def _labels(db: Connection, only: Sequence[int] | None) -> Iterator[Row]:
-    stale = _stale(db)
+    stale = questions.stale_versions(db)
     names, by_pk = raters.names(db), {found.pk: found for found in rounds.every(db)}
     for label in labels.stream(db) if only is None else labels.on_items(db, only):
         blind = label.blind_status if label.blind_status != LabelStatus.NONE else None
@@ -103,7 +99,7 @@ def _rulings(study: Study, db: Connection) -> Iterator[Row]:
         return
     from adjudica.stores.columns import ruled_without_labels
 
-    stale = _stale(db)
+    stale = questions.stale_versions(db)
     # An imported final label with no labels behind it was picked by no dispute.
     sampled = {pk: set(ruled_without_labels(db, pk).tolist()) for pk in study.questions_by_pk()}
     for case in cases(study, db, ruled, keep_stale=True):

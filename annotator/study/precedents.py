@@ -34,7 +34,7 @@ class Precedents:
         """Slow the first time. Records that the moderator has seen these rulings."""
         pk = self._study.versions[question].question
         with self._lock, self._study.read() as db:
-            stale = {version.pk for version in questions.versions(db) if version.stale}
+            stale = questions.stale_versions(db)
             standing = [r for r in rulings.current(db).values() if r.status != RulingStatus.NONE]
             ruled = {r.item: r for r in standing if r.question == pk and r.version not in stale}
             waiting = assignments.open_for(db, self._moderator, list(ruled))

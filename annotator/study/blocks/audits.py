@@ -102,7 +102,7 @@ def numbered(study: Study, db: Connection, number: int) -> Audit:
 def assess(study: Study, db: Connection, block: Block) -> Audit:
     question, history = study.questions_by_pk()[block.question], blocks.history(db, block.pk)
     rule = Rule.tolerating(history[-1].tolerance, block.size)
-    stale = {version.pk for version in questions.versions(db) if version.stale}
+    stale = questions.stale_versions(db)
     tally, auditors, next_item = _count(db, block, rule, question.kind, stale)
     standing = Standing(tally.decision)
     if stale.intersection(block.versions):

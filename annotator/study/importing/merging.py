@@ -25,7 +25,7 @@ class Merge:
         self.study, self._db, self._again = study, db, again
         self._ids = {pk: id for id, pk in items.pks_of(db, found.items).items()}
         self._questions = {version.question: id for id, version in study.versions.items()}
-        self._stale = {version.pk for version in questions.versions(db) if version.stale}
+        self._stale = questions.stale_versions(db)
         self._names = raters.names(db)
         self._unchanged = self._replaced = 0
         judges = verdicts.judges(db)

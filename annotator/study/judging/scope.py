@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
+from adjudica.codebooks.errors import UsageError
 from adjudica.codebooks.model import Question
 from adjudica.codebooks.rounds import Origin
 from adjudica.stores import judging, rounds, verdicts
 from adjudica.stores.sql import chunks
 from adjudica.study.core import Study
 from adjudica.study.judging.adoption import Judge
+from adjudica.study.measures.scope import named_round
 
 PAGE = 500
 
@@ -46,12 +47,7 @@ class Scope:
         if self.sample is not None and self.sample < 1:
             raise UsageError("A sample has at least one item.")
         with study.read() as db:
-            known = {each.name: each.pk for each in rounds.every(db)}
-            if self.round is not None and self.round not in known:
-                raise AdjudicaError(
-                    f"There is no round {self.round!r}.", suggest(self.round, known, "rounds")
-                )
-            dealt = None if self.round is None else rounds.items_of(db, known[self.round])
+            dealt = None if self.round is None else rounds.items_of(db, named_round(db, self.round).pk)
             found = judging.shuffled_items(db, readable=readable, labelled=self.labelled)
             return array("q", islice((pk for pk in found if dealt is None or pk in dealt), self.sample))
 

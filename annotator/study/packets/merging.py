@@ -80,7 +80,7 @@ def _take(
 
     heads = {event.key: event for event in sorted(new)}
     taken = [head for key, head in heads.items() if key not in before or head > before[key][-1]]
-    stale_versions = {version.pk for version in questions.versions(db) if version.stale}
+    stale_versions = questions.stale_versions(db)
     stale = sum(event.value is not None and event.version in stale_versions for event in taken)
     conflicts = _conflicts(sent, heads, before, {event.id for event in offered})
     if taken and sent.codebook_version != study.codebook_version:
