@@ -40,7 +40,7 @@ $(VENV)/base.stamp: pyproject.toml constraints.txt | $(BIN)/python
 	@touch $@
 
 $(VENV)/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) -e '.[dev,local]' --config-settings editable_mode=strict
+	$(PIP) -e '.[dev,local,postgres,web]' --config-settings editable_mode=strict
 	@touch $@ $(VENV)/base.stamp
 
 # A strict editable install links file by file, so it is redone whenever a file comes or goes.
