@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from adjudica.cli import imports
 from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, open_study, study_path
 from adjudica.cli.output import print_json, say, warn
 from adjudica.codebooks.display import counted
@@ -152,3 +153,6 @@ def _as_json(revision: "Revision") -> dict[str, Any]:
         asdict(one) | {"edits": [edit._asdict() for edit in one.edits]} for one in revision.questions
     ]
     return {"version": revision.version, "at": revision.at, "questions": questions}
+
+
+app.command("draft")(imports.draft)

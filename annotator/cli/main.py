@@ -6,58 +6,59 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from adjudica.cli import (
-    blocks,
-    codebooks,
-    exports,
-    imports,
-    judges,
-    knowledge,
-    labelling,
-    measures,
-    options,
-    packets,
-    rounds,
-    sources,
-    studies,
-    withdrawals,
-)
+from adjudica.cli import options
 from adjudica.cli.output import fail
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 
-app = typer.Typer(
-    name="adjudica",
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
 # In the order of a study. --help keeps it, with the groups after the plain commands.
-app.command("demo")(studies.demo)
-app.command("init")(studies.init)
-app.command("status")(studies.status)
-app.add_typer(imports.app, name="import")
-app.add_typer(rounds.app, name="round")
-app.command("label")(labelling.label)
-app.add_typer(packets.app, name="packet")
-app.command("agreement")(measures.agreement)
-app.command("queue")(labelling.queue)
-app.command("moderate")(labelling.moderate)
-app.add_typer(judges.app, name="judge")
-app.command("rank")(measures.rank)
-app.add_typer(blocks.app, name="block")
-codebooks.app.command("draft")(imports.draft)
-app.add_typer(codebooks.app, name="codebook")
-app.add_typer(sources.app, name="source")
-app.command("knowledge-test")(knowledge.knowledge_test)
-app.add_typer(exports.app, name="export")
-app.command("withdraw")(withdrawals.withdraw)
-app.command("restore")(withdrawals.restore)
-app.command("verify")(exports.verify)
+COMMANDS = {
+    "demo": "studies.demo",
+    "init": "studies.init",
+    "status": "studies.status",
+    "import": "imports.app",
+    "round": "rounds.app",
+    "label": "labelling.label",
+    "packet": "packets.app",
+    "agreement": "measures.agreement",
+    "queue": "labelling.queue",
+    "moderate": "labelling.moderate",
+    "judge": "judges.app",
+    "rank": "measures.rank",
+    "block": "blocks.app",
+    "codebook": "codebooks.app",
+    "source": "sources.app",
+    "knowledge-test": "knowledge.knowledge_test",
+    "export": "exports.app",
+    "withdraw": "withdrawals.withdraw",
+    "restore": "withdrawals.restore",
+    "verify": "exports.verify",
+}
+"""Each command's function, or its group's Typer, as "module.name" under adjudica.cli."""
+
+
+def program(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """With these commands alone, since loading them all would add a tenth to every start."""
+    app = typer.Typer(
+        name="adjudica",
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(home)
+    for name in names:
+        module, _, attribute = COMMANDS[name].partition(".")
+        command = getattr(import_module(f"adjudica.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -68,7 +69,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback(invoke_without_command=True)
 def home(
     context: typer.Context,
     study: options.StudyOption = None,
@@ -96,9 +96,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # The home screen needs no command; help, a slip or shell completion needs them all.
+    first = sys.argv[1:2]
+    known = first[0] in COMMANDS if first else "_ADJUDICA_COMPLETE" not in os.environ
     try:
         try:
-            app(prog_name="adjudica")
+            program(first if known else COMMANDS)(prog_name="adjudica")
         finally:
             sys.stdout.flush()
     except AdjudicaError as error:
