@@ -22,7 +22,7 @@ screenshots: dev
 	PYTHONPATH=tests $(BIN)/python tests/screenshots.py
 
 bench: dev
-	@for benchmark in tests/benchmarks/bench_*.py; do PYTHONPATH=tests $(BIN)/python $$benchmark || exit 1; done
+	@PYTHONPATH=tests $(BIN)/python tests/benchmarks/run.py $(BENCH)
 
 install: $(VENV)/base.stamp
 	@$(MAKE) --no-print-directory linked

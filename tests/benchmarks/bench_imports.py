@@ -1,33 +1,28 @@
-"""Importing 100,000 items of 1 KB against a bare csv reader and executemany, and filtering a large file."""
+"""Importing items of 1 KB against a bare csv reader and executemany, in CPU time, and filtering a large file."""
 
 import csv
-import random
+import shutil
 import sqlite3
-import tempfile
-import time
-import tracemalloc
 from contextlib import closing
-from pathlib import Path
+
+import synthetic
+from harness import Row, adjudica, cpu_seconds
 
 from adjudica.study.core import Study
 from adjudica.study.importing.items import import_items
-from adjudica.study.importing.labels import import_labels
-from adjudica.study.importing.requests import ItemRequest, LabelRequest
+from adjudica.study.importing.requests import ItemRequest
 from support.studies import YES_NO
 
-ITEMS = 100_000
+PROMISED = 100_000
+"""The size from which the target holds. Far below it, fixed costs are all there is."""
 
 
-def write_items(path, count):
-    draw = random.Random(0)
-    words = ["".join(draw.choices("abcdefghijklmnopqrstuvwxyz", k=draw.randint(2, 8))) for _ in range(5000)]
-    sentences = [" ".join(draw.choices(words, k=16)) + ", she said." for _ in range(5000)]
+def write_items(path, size):
     with path.open("w", newline="") as file:
         rows = csv.writer(file)
         rows.writerow(["id", "issue", "text"])
-        for number in range(count):
-            text = " ".join(draw.choices(sentences, k=10))[:1000]
-            rows.writerow([number, "rare" if number < 100 else "common", text])
+        for number, item in enumerate(synthetic.texts(size)):
+            rows.writerow([item.id, "rare" if number < 100 else "common", *item.texts])
 
 
 def bare(path, database):
@@ -41,38 +36,21 @@ def bare(path, database):
         db.commit()
 
 
-def cpu_seconds(work):
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
-def peak_megabytes(work):
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 2**20
-
-
-def main(folder):
-    large, small, labels = folder / "large.csv", folder / "small.csv", folder / "labels.csv"
-    write_items(large, ITEMS)
-    write_items(small, ITEMS // 10)
-    labels.write_text("item,rater,label\n" + "".join(f"{n},r{n % 7},yes\n" for n in range(ITEMS)))
-    baseline = cpu_seconds(lambda: bare(large, folder / "bare.db"))
-    with Study.create(folder / "study", YES_NO) as study:
-        ours = cpu_seconds(lambda: import_items(study, ItemRequest(str(large))))
-        print(f"import {ITEMS:,} items: {ours:.2f} s CPU, {ours / baseline:.1f}× a bare loop (target 4×)")
-        ours = cpu_seconds(lambda: import_labels(study, LabelRequest(str(labels))))
-        print(f"import {ITEMS:,} labels: {ours:.2f} s CPU, {ours / baseline:.1f}× the same loop")
-    with Study.create(folder / "filtered", YES_NO) as study:
-        requests = [ItemRequest(str(path), where=("issue=rare",)) for path in (small, small, large)]
-        # The first run pays for imports.
-        _, low, high = (peak_megabytes(lambda r=r: import_items(study, r, dry_run=True)) for r in requests)
-        print(f"filter a file ten times as large: {high:.1f} MB at most, {high / low:.2f}× the memory")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+def measure(bench):
+    folder, filtering = bench.scratch / "one size", {}
+    for size in bench.sizes:
+        folder.mkdir()
+        write_items(path := folder / "items.csv", size)
+        baseline = cpu_seconds(bare, path, folder / "bare.db")
+        with Study.create(folder / "study", YES_NO) as study:
+            where = ("--where", "issue=rare", "--dry-run", "--study", study.folder)
+            filtering[size] = adjudica("import", "items", path, *where).peak
+            ours = cpu_seconds(import_items, study, ItemRequest(str(path)))
+        yield Row(
+            "`import items`", size, ours, baseline, "csv and executemany", 4 if size >= PROMISED else None
+        )
+        shutil.rmtree(folder)
+    if len(bench.sizes) > 1:
+        smaller, size = bench.sizes[-2:]
+        against = (filtering[smaller], f"{smaller:,} rows")
+        yield Row("`import items --where`, memory", size, filtering[size], *against, unit="MiB")

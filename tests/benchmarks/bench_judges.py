@@ -1,17 +1,9 @@
-"""`judge run` against a bare httpx loop: 2,000 calls of 100 ms on 64 connections to a loopback server.
-
-With `--memory`, also the peak memory of runs of 10,000 and 100,000 calls.
-"""
+"""`judge run` against a bare httpx loop, in wall time: 2,000 calls of 100 ms on 64 connections to a loopback server."""
 
 import asyncio
-import os
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+
+from harness import Row, adjudica, python
 
 from adjudica.codebooks.files import find_codebook
 from adjudica.codebooks.items import Item
@@ -21,6 +13,7 @@ from support.model_server import ModelServer
 from support.studies import add_items
 
 CALLS, CONNECTIONS, TRIALS = 2000, 64, 3
+MANY_CALLS = 100_000
 TEXT = "They charged a fee that nobody could explain. " * 22
 BARE = f"""
 import asyncio, ssl, sys, httpx
@@ -39,28 +32,6 @@ asyncio.run(main())
 """
 
 
-class Spent(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float
-
-
-def timed(*arguments):
-    start, peak = time.perf_counter(), 0
-    process = subprocess.Popen(
-        [sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    # A child's own ru_maxrss starts at its parent's size, so the peak is read from /proc where there is one.
-    status = Path(f"/proc/{process.pid}/status")
-    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-        lines = status.read_text().splitlines() if status.exists() else []
-        peak = next((int(line.split()[1]) for line in lines if line.startswith("VmHWM")), peak)
-        time.sleep(0.01)
-    process.returncode = ended[1]
-    assert process.returncode == 0
-    return Spent(time.perf_counter() - start, ended[2].ru_utime + ended[2].ru_stime, peak / 1024)
-
-
 def runner(folder, server, calls):
     with Study.create(folder, find_codebook("impostor-scam")) as study:
         add_items(study, (Item(str(number), (f"{number} {TEXT}",)) for number in range(calls)))
@@ -68,33 +39,23 @@ def runner(folder, server, calls):
 
     def run(expected):
         before = server.count
-        spent = timed("-m", "adjudica", "judge", "run", "--study", folder)
+        spent = adjudica("judge", "run", "--study", folder)
         assert server.count - before == expected
         return spent
 
     return run
 
 
-def speed(scratch):
+def measure(bench):
     trials = []
     with ModelServer(lambda request: asyncio.sleep(0.1, "no"), record=False) as server:
         for trial in range(TRIALS):
-            run = runner(scratch / f"speed{trial}", server, CALLS)
-            trials.append((timed("-c", BARE, server.url), run(CALLS), run(0)))
-    for place, (name, limit) in enumerate([("bare httpx loop", 1), ("judge run", 1.3), ("all stored", 0.4)]):
-        wall, cpu = (median(getattr(each[place], part) for each in trials) for part in ("wall", "cpu"))
-        ratio = median(each[place].wall / each[0].wall for each in trials)
-        print(f"{name:16} {wall:5.2f} s ({cpu:.2f} s of CPU)  {ratio:.2f}× the bare loop (target {limit})")
-
-
-def memory(scratch):
-    with ModelServer(record=False) as server:
-        for calls in (10_000, 100_000):
-            run = runner(scratch / str(calls), server, calls)
-            print(f"{calls:7,} calls: peak {run(calls).megabytes:.0f} MB")
-
-
-with tempfile.TemporaryDirectory() as scratch:
-    speed(Path(scratch))
-    if "--memory" in sys.argv:
-        memory(Path(scratch))
+            run = runner(bench.scratch / f"trial{trial}", server, CALLS)
+            trials.append((python("-c", BARE, server.url), run(CALLS), run(0)))
+    bare, first, again = (median(spent.wall for spent in column) for column in zip(*trials, strict=True))
+    yield Row("`judge run`", CALLS, first, bare, "a bare httpx loop", 1.3)
+    yield Row("`judge run`, all stored", CALLS, again, bare, "a bare httpx loop", 0.4)
+    if bench.sizes[-1] > MANY_CALLS:  # It takes minutes, so only the full run has it.
+        with ModelServer(record=False) as server:
+            peak = runner(bench.scratch / "many", server, MANY_CALLS)(MANY_CALLS).peak
+        yield Row("`judge run`, memory", MANY_CALLS, peak, trials[0][1].peak, f"{CALLS:,} calls", unit="MiB")

@@ -1,6 +1,6 @@
 """How often each 95% interval holds the truth, on synthetic labels.
 
-    bench_coverage.py [DATASETS [SIZE ...]]
+    simulate_coverage.py [DATASETS [SIZE ...]]
 
 The truth is the statistic's value on 300,000 items. A star marks where most intervals carry a warning.
 """
