@@ -11,10 +11,10 @@ import sys
 from dataclasses import replace
 from typing import Any
 
+from adjudica.codebooks.extras import require_extra
 from adjudica.codebooks.kinds.base import Kind
 from adjudica.judges.calls import Completion, Token, Usage
 from adjudica.judges.providers.base import Fault, ProviderError, Request
-from adjudica.judges.providers.weights import require_extra
 from adjudica.judges.reading import label_probabilities
 from adjudica.judges.settings import Settings
 
@@ -24,7 +24,7 @@ _CALLS_PER_ENGINE = 25
 
 class LocalProvider:
     def __init__(self, settings: Settings) -> None:
-        require_extra()
+        require_extra("local", "A local model")
         self._settings = settings
         self._engine: asyncio.subprocess.Process | None = None
         self._calls = 0

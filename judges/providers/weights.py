@@ -1,31 +1,19 @@
 """Finding a local model's files: in a folder, in the hub's cache, or by download."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 from adjudica.codebooks.display import one_line
 from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.extras import require_extra
 
 SUGGESTED = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _FILES = ["*.json", "*.jinja", "model*.safetensors"]
 _NOT_FILES = ["*/*"]
 
 
-def has_extra() -> bool:
-    return bool(find_spec("mistralrs") and find_spec("huggingface_hub"))
-
-
-def require_extra() -> None:
-    if not has_extra():
-        raise AdjudicaError(
-            "Local models need the `local` extra, which is not installed.",
-            "In Adjudica's folder, with its environment active: pip install '.[local]'",
-        )
-
-
 def on_disk(model: str) -> Path | None:
     """The model's folder, if no download is needed. The hub is not asked."""
-    require_extra()
+    require_extra("local", "A local model")
     from huggingface_hub import try_to_load_from_cache
 
     if (folder := Path(model).expanduser()).is_dir():

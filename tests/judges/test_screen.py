@@ -100,7 +100,7 @@ async def test_the_local_llm_says_its_size_before_anything_is_added(new_study, m
 
 
 def test_a_failed_install_adds_no_judge(new_study, monkeypatch):
-    monkeypatch.setattr(downloads, "has_extra", lambda: False)
+    monkeypatch.setattr(downloads, "has_extra", lambda _name: False)
     monkeypatch.setattr(downloads.sys, "executable", "false")
     study = new_study()
     with pytest.raises(AdjudicaError, match=r"Install huggingface-hub.* and mistralrs"):

@@ -8,8 +8,9 @@ from importlib.metadata import requires
 
 from adjudica.codebooks.display import one_line
 from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.extras import has_extra
 from adjudica.judges.providers.weights import SUGGESTED as SUGGESTED
-from adjudica.judges.providers.weights import download_size, has_extra
+from adjudica.judges.providers.weights import download_size
 from adjudica.judges.services import LOCAL
 from adjudica.study.core import Study
 from adjudica.study.judging import roster
@@ -21,7 +22,7 @@ _WITHOUT_EXTRA = "about 730 MB for the model, and about 90 MB of Python packages
 
 def download_needed(model: str = SUGGESTED) -> str:
     """The size of what using the model would download, in words; empty if it is all here."""
-    if model == SUGGESTED and not has_extra():
+    if model == SUGGESTED and not has_extra("local"):
         return _WITHOUT_EXTRA
     size = download_size(model)
     return "" if not size else f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(1, round(size / 1e6))} MB"
@@ -29,7 +30,7 @@ def download_needed(model: str = SUGGESTED) -> str:
 
 def awaiting(judges: Sequence[Judge]) -> list[str]:
     """A line for each judge whose run would begin with a download."""
-    local = [judge for judge in judges if judge.settings.provider == LOCAL and has_extra()]
+    local = [judge for judge in judges if judge.settings.provider == LOCAL and has_extra("local")]
     sizes = {judge.name: download_needed(judge.settings.model_name) for judge in local}
     return [f"{name} first downloads {size}." for name, size in sizes.items() if size]
 
@@ -43,7 +44,7 @@ def add_suggested(study: Study) -> Judge:
 
 
 def _install_extra() -> None:
-    if has_extra():
+    if has_extra("local"):
         return
     extra = [each.partition(";")[0] for each in requires("adjudica") or () if 'extra == "local"' in each]
     command = [sys.executable, "-m", "pip", "install", "--quiet", "--only-binary", ":all:", *extra]

@@ -1,0 +1,23 @@
+"""Parts that are installed only on request."""
+
+from importlib.util import find_spec
+
+from adjudica.codebooks.errors import AdjudicaError
+
+_MODULES = {
+    "local": ("mistralrs", "huggingface_hub"),
+    "postgres": ("psycopg",),
+    "web": ("textual_serve",),
+}
+
+
+def has_extra(name: str) -> bool:
+    return all(map(find_spec, _MODULES[name]))
+
+
+def require_extra(name: str, purpose: str) -> None:
+    if not has_extra(name):
+        raise AdjudicaError(
+            f"{purpose} needs the `{name}` extra, which is not installed.",
+            f"In Adjudica's folder, with its environment active: pip install '.[{name}]'",
+        )
