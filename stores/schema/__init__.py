@@ -5,6 +5,7 @@ from adjudica.stores.schema.blocks import block, block_event, block_member
 from adjudica.stores.schema.items import batch, item, item_content
 from adjudica.stores.schema.knowledge import knowledge_result
 from adjudica.stores.schema.labels import comment, exposure, label, label_event, ruling, ruling_event
+from adjudica.stores.schema.links import link
 from adjudica.stores.schema.rounds import assignment, rater, round_
 from adjudica.stores.schema.studies import (
     document,
@@ -31,6 +32,7 @@ __all__ = [
     "knowledge_result",
     "label",
     "label_event",
+    "link",
     "metadata",
     "question",
     "question_version",
