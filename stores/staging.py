@@ -1,6 +1,6 @@
 """Items on their way into a study, held in a scratch database.
 
-A file is read and checked without the study's lock and in constant memory; the lock is needed only to copy.
+A file is read and checked in constant memory. The SQL here runs on the scratch file, which is always SQLite.
 """
 
 import sqlite3
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adjudica.codebooks.items import Item
-from adjudica.stores import items, labels, rulings, verdicts
+from adjudica.stores import arrivals, items
 from adjudica.stores.database import StoreError
 from adjudica.stores.sql import Connection, chunks
 
@@ -44,6 +44,7 @@ CREATE TABLE head (
     n INTEGER PRIMARY KEY, row, id TEXT, digest TEXT, shuffle, grp, system, second, fate DEFAULT 'new'
 );
 CREATE TABLE content (n INTEGER PRIMARY KEY, meta, body);
+CREATE TABLE item (pk INTEGER PRIMARY KEY, id TEXT UNIQUE, digest TEXT, withdrawn);
 """
 _INDEXES = """
 CREATE INDEX head_id ON head (id);
@@ -58,15 +59,15 @@ UPDATE head SET fate = CASE
     ELSE 'new' END
 FROM item WHERE item.id = head.id AND head.fate = 'new'
 """
-_CLASHES = """
+_CLASHES_IN_FILE = """
 SELECT head.row, head.id, content.body, first.row, earlier.body
 FROM head JOIN head AS first ON first.n = (SELECT min(n) FROM head AS same WHERE same.id = head.id)
 JOIN content ON content.n = head.n JOIN content AS earlier ON earlier.n = first.n
 WHERE head.fate = 'repeated' AND head.digest != first.digest
-UNION ALL
-SELECT head.row, head.id, content.body, NULL, item_content.body
-FROM head JOIN item USING (id) JOIN content USING (n) JOIN item_content ON item_content.item = item.pk
-WHERE head.fate = 'present' AND head.digest != item.digest
+"""
+_CLASHES_WITH_STUDY = """
+SELECT head.row, head.id, content.body, item.pk FROM head JOIN item USING (id) JOIN content USING (n)
+WHERE head.fate = 'present' AND head.digest != item.digest ORDER BY n
 """
 _TWINS = """
 SELECT id, twin FROM (
@@ -81,31 +82,24 @@ SELECT id, twin FROM (
     WHERE fate = 'new'
 ) WHERE twin IS NOT NULL ORDER BY n
 """
-_COPY = (
-    # A withdrawn item keeps its labels, but gives up its id to the text that corrects it.
-    """UPDATE item SET id = id || ' (withdrawn ' || pk || ')'
-    WHERE withdrawn AND id IN (SELECT id FROM head WHERE fate = 'new')""",
-    """UPDATE item_content SET meta = content.meta, body = content.body
-    FROM head JOIN content USING (n) JOIN item USING (id)
-    WHERE item_content.item = item.pk AND fate IN ('fills', 'returns')""",
-    """UPDATE item SET digest = head.digest, withdrawn = 0, batch = iif(item.withdrawn, :batch, item.batch),
-        "group" = coalesce(head.grp, item."group"), system = coalesce(head.system, item.system),
-        second_system = coalesce(head.second, item.second_system)
-    FROM head WHERE head.id = item.id AND fate IN ('fills', 'returns')""",
-    """INSERT INTO item (pk, id, batch, digest, shuffle, "group", system, second_system, withdrawn)
-    SELECT :last + n, id, :batch, digest, shuffle, grp, system, second, 0 FROM head WHERE fate = 'new'""",
-    """INSERT INTO item_content (item, meta, body)
-    SELECT :last + n, meta, body FROM head JOIN content USING (n) WHERE fate = 'new'""",
-)
+_ARRIVING = """
+SELECT {pk}, head.id, head.digest, shuffle, grp, system, second, meta, body
+FROM head JOIN content USING (n) {where} ORDER BY n
+"""
+_NEW = _ARRIVING.format(pk="? + n", where="WHERE fate = 'new'")
+_KNOWN = _ARRIVING.format(pk="item.pk", where="JOIN item USING (id) WHERE fate IN ('fills', 'returns')")
+_CORRECTING = "SELECT item.pk, id FROM item JOIN head USING (id) WHERE withdrawn AND fate = 'new' ORDER BY n"
+
+_FEW = 5000
+"""Up to this many items are looked up in the study. More are compared with all that it has."""
 
 
 @contextmanager
 def staged(new: Iterable[tuple[int, Item]], seed: int) -> Iterator["Stage"]:
     """Takes each item with the number of its row."""
     with tempfile.TemporaryDirectory(prefix="adjudica-") as folder:
-        path = Path(folder) / "stage.db"
         try:
-            with closing(sqlite3.connect(path)) as scratch:
+            with closing(sqlite3.connect(Path(folder) / "stage.db")) as scratch:
                 scratch.executescript(_TABLES)
                 for chunk in chunks(new, 200):
                     encoded = [(row, *items.encode(source, seed)) for row, source in chunk]
@@ -113,69 +107,66 @@ def staged(new: Iterable[tuple[int, Item]], seed: int) -> Iterator["Stage"]:
                     scratch.executemany("INSERT INTO head VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 'new')", heads)
                     scratch.executemany("INSERT INTO content VALUES (NULL, ?, ?)", contents)
                 scratch.executescript(_INDEXES)
+                yield Stage(scratch)
         except sqlite3.OperationalError as error:
             raise StoreError(
                 f"Cannot write to {Path(folder).parent}: {error}.",
                 "Free some space there, or set TMPDIR to another folder. Nothing was imported.",
             ) from None
-        yield Stage(path)
 
 
 class Stage:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, scratch: sqlite3.Connection) -> None:
+        self._scratch, self._run = scratch, scratch.execute
 
     def texts(self) -> Iterator[Item]:
         """Each id's first item, with only its prompt and texts."""
         query = "SELECT id, body FROM head JOIN content USING (n) WHERE fate != 'repeated' ORDER BY n"
-        with closing(sqlite3.connect(self._path)) as scratch:
-            for id, body in scratch.execute(query):
-                yield items.decode(id, body)
+        return (items.decode(id, body) for id, body in self._run(query))
 
     def size(self) -> int:
-        with closing(sqlite3.connect(self._path)) as scratch:
-            return int(scratch.execute("SELECT count(*) FROM head WHERE fate != 'repeated'").fetchone()[0])
+        return int(self._run("SELECT count(*) FROM head WHERE fate != 'repeated'").fetchone()[0])
 
     def compare(self, db: Connection) -> "Comparison":
         """Settle each item's fate against the study as this transaction sees it. Once only."""
-        # SQLite cannot detach inside a transaction, so this connection is closed afterwards, not pooled.
-        db.detach()
-        db.exec_driver_sql("ATTACH ? AS stage", (str(self._path),))
-        db.exec_driver_sql(_CLASSIFY)
-        return Comparison(db)
+        sought = self._run("SELECT id, digest FROM head LIMIT ?", (_FEW + 1,)).fetchall()
+        for known in arrivals.known(db, sought if len(sought) <= _FEW else None):
+            self._scratch.executemany("INSERT INTO item VALUES (?, ?, ?, ?)", known)
+        self._run(_CLASSIFY)
+        return Comparison(self._scratch)
 
 
 class Comparison:
-    def __init__(self, db: Connection) -> None:
-        self._db, self._run = db, db.exec_driver_sql
+    def __init__(self, scratch: sqlite3.Connection) -> None:
+        self._scratch, self._run = scratch, scratch.execute
 
-    def clashes(self) -> Iterator[Clash]:
-        for row, id, body, earlier_row, earlier in self._run(_CLASHES):
+    def clashes(self, db: Connection) -> Iterator[Clash]:
+        for row, id, body, earlier_row, earlier in self._run(_CLASHES_IN_FILE):
             yield Clash(row, items.decode(id, body), earlier_row, items.decode(id, earlier))
+        for chunk in chunks(self._run(_CLASHES_WITH_STUDY), 200):
+            stored = items.fetch(db, [pk for *_, pk in chunk])
+            yield from (Clash(row, items.decode(id, body), None, stored[pk]) for row, id, body, pk in chunk)
 
     def duplicates(self) -> dict[str, str]:
         """For each new item whose text is already there, the id of the first with that text."""
-        return dict(self._run(_TWINS).all())
+        return dict(self._run(_TWINS))
 
     def new(self, ids: Collection[str]) -> list[str]:
         """Which of these ids are new to the study, in the file's order."""
-        found = self._run("SELECT id FROM head WHERE fate = 'new' ORDER BY n").scalars() if ids else ()
-        return [id for id in found if id in ids]
+        found = self._run("SELECT id FROM head WHERE fate = 'new' ORDER BY n") if ids else ()
+        return [id for (id,) in found if id in ids]
 
     def drop(self, ids: Iterable[str]) -> None:
-        for chunk in chunks(ids):
-            self._run(
-                "UPDATE head SET fate = 'dropped' WHERE fate = 'new' AND id = ?", [(id,) for id in chunk]
-            )
+        self._scratch.executemany("UPDATE head SET fate = 'dropped' WHERE fate = 'new' AND id = ?", zip(ids))
 
     def counts(self) -> dict[Fate, int]:
-        found: dict[str, int] = dict(self._run("SELECT fate, count(*) FROM head GROUP BY fate").all())
+        found: dict[str, int] = dict(self._run("SELECT fate, count(*) FROM head GROUP BY fate"))
         return {fate: found.get(fate, 0) for fate in Fate}
 
-    def copy(self, batch: int) -> None:
-        last = self._run("SELECT coalesce(max(pk), 0) FROM item").scalar_one()
-        for statement in _COPY:
-            self._run(statement, {"batch": batch, "last": last})
-        if self.counts()[Fate.RETURNS]:
-            for store in (labels, rulings, verdicts):
-                store.rebuild(self._db)
+    def copy(self, db: Connection, batch: int) -> None:
+        for chunk in chunks(self._run(_CORRECTING)):
+            arrivals.give_up_ids(db, chunk)
+        for chunk in chunks(self._run(_KNOWN), 200):
+            arrivals.renew(db, batch, chunk)
+        for chunk in chunks(self._run(_NEW, (arrivals.last_pk(db),)), 200):
+            arrivals.add(db, batch, chunk)

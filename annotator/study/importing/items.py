@@ -1,18 +1,18 @@
 """Importing items."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from itertools import chain, islice, zip_longest
 
 from adjudica.codebooks.display import counted, one_line
 from adjudica.codebooks.errors import AdjudicaError
-from adjudica.stores import batches, items
+from adjudica.stores import batches, derived, items
 from adjudica.stores.readers.files import open_table
 from adjudica.stores.readers.filters import Selection
 from adjudica.stores.readers.item_columns import choose_item_columns
 from adjudica.stores.readers.items import ItemReader, content_hash
 from adjudica.stores.readers.table import Table
-from adjudica.stores.staging import Comparison, Fate, Stage, staged
+from adjudica.stores.staging import Clash, Fate, Stage, staged
 from adjudica.study.core import Study
 from adjudica.study.duplicates import near_duplicates
 from adjudica.study.importing.requests import ItemRequest, Report, Watch
@@ -39,7 +39,7 @@ def import_items(
             sha256 = "" if dry_run else table.source.sha256()
             with study.read() if dry_run else study.write() as db:
                 comparison = stage.compare(db)
-                _refuse_clashes(table, comparison)
+                _refuse_clashes(table, comparison.clashes(db))
                 duplicates = comparison.duplicates()
                 near = {id: alike[id] for id in comparison.new(alike) if id not in duplicates}
                 comparison.drop(duplicates if request.drop_duplicates or request.drop_near_duplicates else ())
@@ -60,7 +60,9 @@ def import_items(
                     settings = asdict(request) | {"columns": asdict(columns), "format": table.format}
                     del settings["file"]
                     batch = batches.begin(db, "items", table.name, settings)
-                    comparison.copy(batch)
+                    comparison.copy(db, batch)
+                    if fates[Fate.RETURNS]:
+                        derived.rebuild(db, study.codebook)
                     batches.finish(db, batch, sha256, counts)
         summary = _summary(counts, dry_run) + _twin_lines(request, duplicates, near)
         return Report(
@@ -82,10 +84,8 @@ def _near_duplicates(study: Study, stage: Stage, request: ItemRequest, table: Ta
         return near_duplicates(chain((item for _, item in items.stream(db)), stage.texts()))
 
 
-def _refuse_clashes(table: Table, comparison: Comparison) -> None:
-    real = (
-        clash for clash in comparison.clashes() if content_hash(clash.item) != content_hash(clash.earlier)
-    )
+def _refuse_clashes(table: Table, clashes: Iterable[Clash]) -> None:
+    real = (clash for clash in clashes if content_hash(clash.item) != content_hash(clash.earlier))
     if (clash := next(real, None)) is None:
         return
     others = sum(1 for _ in real)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from adjudica.codebooks.display import counted, one_line
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.kinds.base import Kind
-from adjudica.stores import batches, items
+from adjudica.stores import batches, derived, items
 from adjudica.stores.readers.answers import AnswerReader, Outcome
 from adjudica.stores.readers.entries import EntryReader
 from adjudica.stores.readers.files import open_table
@@ -14,7 +14,7 @@ from adjudica.stores.readers.filters import Selection, parse_mapping
 from adjudica.stores.readers.label_columns import choose_layout
 from adjudica.stores.readers.table import Table
 from adjudica.stores.sql import Connection, to_json
-from adjudica.stores.staging import staged
+from adjudica.stores.staging import Fate, staged
 from adjudica.study.core import Study
 from adjudica.study.importing.gathering import Gathered, gather
 from adjudica.study.importing.merging import Merge
@@ -72,7 +72,10 @@ def import_labels(
                 batch = batches.begin(db, "labels", table.name, settings)
                 if unknown:
                     with staged((found.items[id] for id in unknown), study.seed) as stage:
-                        stage.compare(db).copy(batch)
+                        comparison = stage.compare(db)
+                        comparison.copy(db, batch)
+                        if comparison.counts()[Fate.RETURNS]:
+                            derived.rebuild(db, codebook)
                 record(study, db, merge, request, batch)
                 batches.finish(db, batch, sha256, counts)
         summary = _summary(merge, counts, request, dry_run)

@@ -1,0 +1,53 @@
+"""The study's side of an item import. A row is an item's pk and then the fields of `items.Encoded`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import bindparam, case, func, select
+
+from adjudica.stores.bulk import insert_many
+from adjudica.stores.items import Encoded
+from adjudica.stores.schema import item, item_content
+from adjudica.stores.sql import Connection
+
+Rows = Sequence[Sequence[Any]]
+
+_HEAD = ("pk", *Encoded._fields[:-2])
+_THIS = item.c.pk == bindparam("this")
+
+
+def known(db: Connection, sought: Sequence[tuple[str, str | None]] | None) -> Iterator[Rows]:
+    """The pk, id, digest and withdrawal of every item, or of those with one of these ids or digests."""
+    query = select(*item.c["pk", "id", "digest", "withdrawn"])
+    if sought is not None:
+        ids, digests = {id for id, _ in sought}, {digest for _, digest in sought if digest}
+        query = query.where(item.c.id.in_(ids) | item.c.digest.in_(digests))
+    yield from db.execute(query.execution_options(yield_per=5000)).partitions()
+
+
+def last_pk(db: Connection) -> int:
+    return db.scalar(select(func.max(item.c.pk))) or 0
+
+
+def add(db: Connection, batch: int, rows: Rows) -> None:
+    insert_many(db, item, (*_HEAD, "batch", "withdrawn"), [(*row[:-2], batch, False) for row in rows])
+    insert_many(db, item_content, ("item", "meta", "body"), [(row[0], *row[-2:]) for row in rows])
+
+
+def give_up_ids(db: Connection, pks_and_ids: Rows) -> None:
+    """A withdrawn item keeps its labels, but gives up its id to the text that corrects it."""
+    renamed = [{"this": pk, "id": f"{id} (withdrawn {pk})"} for pk, id in pks_and_ids]
+    db.execute(item.update().where(_THIS), renamed)
+
+
+def renew(db: Connection, batch: int, rows: Rows) -> None:
+    """Give text to items that had none, and bring back those that were withdrawn."""
+    kept = {
+        name: func.coalesce(bindparam(f"new_{name}", type_=item.c[name].type), item.c[name])
+        for name in ("digest", "group", "system", "second_system")
+    }
+    owner = case((item.c.withdrawn, batch), else_=item.c.batch)
+    heads = [{f"new_{name}": row[_HEAD.index(name)] for name in kept} | {"this": row[0]} for row in rows]
+    db.execute(item.update().where(_THIS).values(**kept, batch=owner, withdrawn=False), heads)
+    contents = [{"this": row[0], "meta": row[-2], "body": row[-1]} for row in rows]
+    db.execute(item_content.update().where(item_content.c.item == bindparam("this")), contents)
