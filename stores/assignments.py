@@ -1,6 +1,7 @@
 """Each rater's list of items. What a keypress needs is found by index, whatever the study's size."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, func, or_, select
@@ -21,11 +22,13 @@ class Assignment(NamedTuple):
     done: bool = False
 
 
-_OF_LIVE_ITEM = exists().where(item.c.pk == assignment.c.item, LIVE)
+_OF_LIVE_ITEM = exists().where(item.c.pk == assignment.c.item, LIVE).correlate(assignment)
 _OWN = (assignment.c.rater == bindparam("who")) & (assignment.c.round == bindparam("where"))
 _LIST = select(assignment).where(_OWN, _OF_LIVE_ITEM).limit(1)
 _FIRST_OPEN = _LIST.where(~assignment.c.done).order_by(assignment.c.position)
 _LAST = _LIST.order_by(assignment.c.position.desc())
+_FIND = _LIST.where(assignment.c.item == bindparam("item"), assignment.c.purpose == bindparam("purpose"))
+_LAST_POSITION = select(func.max(assignment.c.position)).where(_OWN)
 _SET_DONE = assignment.update().where(_OWN, assignment.c.position == bindparam("place"))
 _OPEN = (
     select(assignment.c.item, assignment.c.rater)
@@ -51,7 +54,7 @@ def append(
     db: Connection, person: int, round_pk: int, item_pk: int, purpose: str = Purpose.LABEL
 ) -> Assignment:
     """Put an item at the end of a rater's list."""
-    last = db.scalar(select(func.max(assignment.c.position)).where(_OWN), {"who": person, "where": round_pk})
+    last = db.scalar(_LAST_POSITION, {"who": person, "where": round_pk})
     added = Assignment(person, round_pk, 0 if last is None else last + 1, item_pk, purpose)
     add(db, [added])
     return added
@@ -89,9 +92,7 @@ def after(db: Connection, this: Assignment) -> Assignment | None:
 
 
 def find(db: Connection, person: int, round_pk: int, item_pk: int, purpose: str) -> Assignment | None:
-    return _one(
-        db, _LIST.where(assignment.c.item == item_pk, assignment.c.purpose == purpose), person, round_pk
-    )
+    return _one(db, _FIND, person, round_pk, item=item_pk, purpose=purpose)
 
 
 def in_round(db: Connection, round_pk: int) -> list[Assignment]:
@@ -131,13 +132,20 @@ def _raters_by_item(
 
 def next_unanswered(db: Connection, person: int, round_pk: int, questions: Sequence[int]) -> int | None:
     """The item after the rater's last, in the study's random order, with a question left for them."""
-    query = select(item.c.pk).where(_unanswered(person, questions)).order_by(item.c.shuffle).limit(1)
-    if (latest := last(db, person, round_pk)) is not None:
-        place = select(item.c.shuffle).where(item.c.pk == latest.item).correlate(None).scalar_subquery()
-        if (found := db.scalar(query.where(item.c.shuffle > place))) is not None:
+    for query in _searches(tuple(questions)):
+        if (found := db.scalar(query, {"who": person, "where": round_pk})) is not None:
             return int(found)
-    # From the top again, for items imported since the rater passed their place.
-    return db.scalars(query).first()
+    return None
+
+
+@cache
+def _searches(questions: tuple[int, ...]) -> tuple[Select[Any], Select[Any]]:
+    """From the rater's place; and from the top, for items imported since they passed."""
+    from_top = select(item.c.pk).where(_unanswered(questions)).order_by(item.c.shuffle).limit(1)
+    latest = _LAST.with_only_columns(assignment.c.item).correlate(None).scalar_subquery()
+    passed = item.alias()
+    place = select(passed.c.shuffle).where(passed.c.pk == latest).scalar_subquery()
+    return from_top.where(item.c.shuffle > place), from_top
 
 
 def count_unanswered(db: Connection, person: int, round_pk: int, questions: Sequence[int]) -> tuple[int, int]:
@@ -146,19 +154,19 @@ def count_unanswered(db: Connection, person: int, round_pk: int, questions: Sequ
         assignment.c.rater == person, assignment.c.round == round_pk, ~assignment.c.done
     )
     query = select(
-        func.count().filter(_unanswered(person, questions) | item.c.pk.in_(begun)), func.count()
+        func.count().filter(_unanswered(questions) | item.c.pk.in_(begun)), func.count()
     ).select_from(item)
-    left, total = db.execute(query.where(READABLE)).one()
+    left, total = db.execute(query.where(READABLE), {"who": person}).one()
     return left, total
 
 
-def _unanswered(person: int, questions: Sequence[int]) -> ColumnElement[bool]:
+def _unanswered(questions: Sequence[int]) -> ColumnElement[bool]:
     answered = exists().where(
-        label.c.item == item.c.pk, label.c.rater == person, label.c.status != LabelStatus.NONE
+        label.c.item == item.c.pk, label.c.rater == bindparam("who"), label.c.status != LabelStatus.NONE
     )
     return and_(READABLE, or_(*(~answered.where(label.c.question == question) for question in questions)))
 
 
-def _one(db: Connection, query: Select[Any], person: int, round_pk: int) -> Assignment | None:
-    row = db.execute(query, {"who": person, "where": round_pk}).first()
+def _one(db: Connection, query: Select[Any], person: int, round_pk: int, **more: object) -> Assignment | None:
+    row = db.execute(query, {"who": person, "where": round_pk, **more}).first()
     return None if row is None else Assignment._make(row)

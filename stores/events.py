@@ -1,10 +1,11 @@
 """What label events and ruling events have in common: chains, steps, and which of them count."""
 
 from collections.abc import Sequence
+from functools import cache
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, Table, exists, func, select
+from sqlalchemy import ColumnElement, Row, Select, Table, bindparam, exists, func, select
 
 from adjudica.stores.schema import batch, item, rater, respelling
 from adjudica.stores.sql import Connection, chunks, new_id, now
@@ -14,9 +15,8 @@ def append(db: Connection, events: Table, key: Sequence[str], rows: Sequence[dic
     """Append the rows as one step, each superseding the last event with its key. Fills in their ids."""
     key_of = itemgetter(*key)
     heads: dict[object, tuple[int, str]] = {}
-    query = select(events.c.depth, events.c.id, *events.c[tuple(key)])
     for items in chunks({row["item"] for row in rows}):
-        for found in db.execute(query.where(events.c.item.in_(items))):
+        for found in db.execute(_chains(events, tuple(key)), {"items": items}):
             heads[found[2:]] = max(heads.get(found[2:], (0, "")), (found.depth, found.id))
     step, at = new_id(), now()
     for number, row in enumerate(rows):
@@ -75,3 +75,9 @@ def before(
         *same, events.c.depth < event.depth, *where
     )
     return db.execute(query.order_by(events.c.depth.desc(), events.c.id.desc()).limit(1)).first()
+
+
+@cache
+def _chains(events: Table, key: tuple[str, ...]) -> Select[Any]:
+    on_items = events.c.item.in_(bindparam("items", expanding=True))
+    return select(events.c.depth, events.c.id, *events.c[key]).where(on_items)

@@ -5,13 +5,14 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Row, func, select
+from sqlalchemy import ColumnElement, Row, bindparam, func, select
 
 from adjudica.codebooks.items import Item, Text, Turn
 from adjudica.stores.schema import item, item_content
 from adjudica.stores.sql import Connection, chunks, to_json
 
 _WHOLE = select(item, item_content.c.meta, item_content.c.body).join_from(item, item_content)
+_ONE = _WHOLE.where(item.c.pk == bindparam("pk"))
 
 LIVE = ~item.c.withdrawn
 READABLE = LIVE & item.c.digest.is_not(None)
@@ -68,7 +69,7 @@ def add(db: Connection, batch: int, seed: int, items: Iterable[Item]) -> dict[st
 
 
 def get(db: Connection, pk: int) -> Item:
-    return _item(db.execute(_WHOLE.where(item.c.pk == pk)).one())
+    return _item(db.execute(_ONE, {"pk": pk}).one())
 
 
 def fetch(db: Connection, pks: Iterable[int]) -> dict[int, Item]:

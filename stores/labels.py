@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import case, func, select
+from sqlalchemy import bindparam, case, func, select
 
 from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.rounds import Purpose
@@ -54,6 +54,7 @@ class StoredLabel(NamedTuple):
 
 
 _CURRENT = select(*label.c[StoredLabel._fields]).order_by(*label.primary_key)
+_ON_ITEMS = _CURRENT.where(label.c.item.in_(bindparam("items", expanding=True)))
 _INSERT = upsert(label)
 _SET_CURRENT = _INSERT.on_conflict_do_update(
     label.primary_key,
@@ -81,7 +82,7 @@ def append(db: Connection, new: Iterable[LabelEvent]) -> None:
 def on_items(db: Connection, items: Iterable[int]) -> Iterator[StoredLabel]:
     """In the order of item, question, rater and round."""
     for chunk in chunks(sorted(items)):
-        yield from map(StoredLabel._make, db.execute(_CURRENT.where(label.c.item.in_(chunk))).all())
+        yield from map(StoredLabel._make, db.execute(_ON_ITEMS, {"items": chunk}).all())
 
 
 def stream(db: Connection) -> Iterator[StoredLabel]:

@@ -3,12 +3,17 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from adjudica.stores.schema import exposure, rater
 from adjudica.stores.sql import Connection, now, upsert
 
 Exposure = Literal["labels", "verdicts"]
+
+_NAMED = select(rater).where(rater.c.name == bindparam("name"))
+_SEEN = select(exposure.c.what).where(
+    exposure.c.rater == bindparam("who"), exposure.c.item == bindparam("item")
+)
 
 
 class Rater(NamedTuple):
@@ -26,7 +31,7 @@ def names(db: Connection) -> dict[int, str]:
 
 
 def ensure(db: Connection, name: str) -> Rater:
-    found = db.execute(select(rater).where(rater.c.name == name)).first()
+    found = db.execute(_NAMED, {"name": name}).first()
     return Rater._make(
         found or db.execute(rater.insert().values(name=name, withdrawn=False).returning(rater)).one()
     )
@@ -43,5 +48,4 @@ def expose(db: Connection, pk: int, items: Iterable[int], what: Exposure) -> Non
 
 
 def exposures(db: Connection, pk: int, item: int) -> list[str]:
-    query = select(exposure.c.what).where(exposure.c.rater == pk, exposure.c.item == item)
-    return sorted(db.scalars(query))
+    return sorted(db.scalars(_SEEN, {"who": pk, "item": item}))

@@ -36,9 +36,11 @@ class Share(NamedTuple):
     seconds: float
 
 
+_EVERY = select(*round_.c[Round._fields]).order_by(round_.c.pk)
+
+
 def every(db: Connection) -> list[Round]:
-    rows = db.execute(select(*round_.c[Round._fields]).order_by(round_.c.pk))
-    return [Round(*row)._replace(details=json.loads(row.details)) for row in rows]
+    return [Round(*row)._replace(details=json.loads(row.details)) for row in db.execute(_EVERY)]
 
 
 def ensure(

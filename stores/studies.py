@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, func, select
 
 from adjudica.stores.schema import document, study, study_event
 from adjudica.stores.sql import Connection, new_id, now, to_json
+
+_EDITION = select(func.max(document.c.edition)).where(document.c.name == bindparam("name"))
 
 
 class StudyInfo(NamedTuple):
@@ -35,6 +37,11 @@ def documents(db: Connection, name: str, limit: int | None = None) -> list[Docum
     """Newest first."""
     query = select(*document.c[Document._fields]).where(document.c.name == name)
     return [Document(*row) for row in db.execute(query.order_by(document.c.edition.desc()).limit(limit))]
+
+
+def edition(db: Connection, name: str) -> int:
+    """The latest, without reading its text."""
+    return int(db.execute(_EDITION, {"name": name}).scalar_one())
 
 
 def latest_document(db: Connection, name: str) -> Document | None:

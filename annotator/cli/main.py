@@ -91,7 +91,7 @@ def main() -> None:
     # Our matrices are small: more threads only spin, and on a busy machine wait for each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imported modules live to the end, and collecting them over and over is a third of a short command.
-    gc.set_threshold(100_000)
+    gc.set_threshold(250_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -133,7 +133,7 @@ class Study:
     def write_answers(self) -> Iterator[Connection]:
         """A write transaction for values of this codebook, refused if it is no longer the study's."""
         with self.write() as db:
-            if studies.documents(db, CODEBOOK, limit=1)[0].edition != self._edition:
+            if studies.edition(db, CODEBOOK) != self._edition:
                 raise CodebookChangedError(
                     "The codebook has just been revised, so this was not saved.", "Try again."
                 )

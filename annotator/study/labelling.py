@@ -1,6 +1,6 @@
 """One rater at work. Every action is on disk when its method returns."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from threading import Lock
 from typing import NamedTuple
@@ -77,6 +77,8 @@ class Labelling:
         self.finished = 0
         """Items finished since this began, less those taken back."""
         self._writing = Lock()
+        self._last_item: tuple[int, Item] | None = None
+        self._rounds: dict[int, rounds.Round] = {}
         with study.write() as db:
             self.rater = people.admit(db, rater)
             self.worklist = (
@@ -194,9 +196,9 @@ class Labelling:
         with self._writing:
             with self.study.write_answers() as db:
                 people.admit(db, self.rater.name)
-                still_open = any(found.pk == where.round for found in self.worklist.rounds(db))
+                open_rounds = self.worklist.rounds(db)
                 stored = assignments.find(db, where.rater, where.round, where.item, where.purpose)
-                if not still_open or stored is None:
+                if stored is None or all(found.pk != where.round for found in open_rounds):
                     raise WorkWithdrawnError(
                         "This item has just been closed or reassigned, so that was not saved."
                     )
@@ -204,7 +206,7 @@ class Labelling:
                 labels.append(db, [self._event(task, name, answer, seen) for name, answer in changes.items()])
                 following, finished = self._reload(db, stored, None if advance else task.question)
                 if advance and not (following and following.unanswered):
-                    following = self._resume(db)
+                    following = self._resume(db, open_rounds)
             self.task, self.finished = following, self.finished + finished
 
     def _event(self, task: Task, question_id: str, answer: Answer, seen: list[str]) -> LabelEvent:
@@ -233,8 +235,9 @@ class Labelling:
             task = replace(task, question=question)
         return task, done - where.done
 
-    def _resume(self, db: Connection) -> Task | None:
-        while (where := self.worklist.next(db)) is not None:
+    def _resume(self, db: Connection, open_rounds: Sequence[rounds.Round] = ()) -> Task | None:
+        open_rounds = open_rounds or self.worklist.rounds(db)
+        while (where := self.worklist.next(db, open_rounds)) is not None:
             if (task := self._load(db, where)) is not None and task.unanswered:
                 return task
             assignments.set_done(db, where, True)
@@ -255,11 +258,22 @@ class Labelling:
         asked = [question for question in self.worklist.questions(values) if question.id not in elsewhere]
         if not asked:
             return None
-        item = items.get(db, where.item)
-        dealt = next(found for found in rounds.every(db) if found.pk == where.round)
+        item, dealt = self._item(db, where.item), self._round(db, where.round)
         flips = is_flipped(self.study, self.rater.name, item, where.purpose)
         task = Task(where, dealt, item.blinded(), shown_facts(item, dealt), flips, answers, asked, asked[0])
         return replace(task, question=task.unanswered[0]) if task.unanswered else task
+
+    def _item(self, db: Connection, pk: int) -> Item:
+        """The one on screen is not fetched again: it is what the answer was given to."""
+        if self._last_item is None or self._last_item[0] != pk:
+            self._last_item = (pk, items.get(db, pk))
+        return self._last_item[1]
+
+    def _round(self, db: Connection, pk: int) -> rounds.Round:
+        """For its name and settings, which never change. Whether it is open is asked at each save."""
+        if pk not in self._rounds:
+            self._rounds = {found.pk: found for found in rounds.every(db)}
+        return self._rounds[pk]
 
 
 def hides_ids(dealt: rounds.Round) -> bool:

@@ -1,6 +1,6 @@
 """Which item a rater gets next."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from adjudica.codebooks.model import Question
 from adjudica.codebooks.rounds import Origin, Purpose
@@ -23,8 +23,9 @@ class Worklist:
     def rounds(self, db: Connection) -> list[Round]:
         return [found for found in rounds.every(db) if found.origin == Origin.DEALT and not found.closed]
 
-    def next(self, db: Connection) -> Assignment | None:
-        unfinished = (assignments.first_open(db, self.rater, found.pk) for found in self.rounds(db))
+    def next(self, db: Connection, open_rounds: Sequence[Round]) -> Assignment | None:
+        """`open_rounds` is what `rounds` gave in this transaction."""
+        unfinished = (assignments.first_open(db, self.rater, found.pk) for found in open_rounds)
         return next(filter(None, unfinished), None)
 
     def questions(self, answers: Mapping[str, str | None]) -> list[Question]:
@@ -54,8 +55,8 @@ class FreeWorklist(Worklist):
     def rounds(self, db: Connection) -> list[Round]:
         return [found for found in rounds.every(db) if found.origin == Origin.FREE]
 
-    def next(self, db: Connection) -> Assignment | None:
-        free = next(iter(self.rounds(db)), None) or rounds.ensure(db, rounds.FREE_ROUND, Origin.FREE)
+    def next(self, db: Connection, open_rounds: Sequence[Round]) -> Assignment | None:
+        free = next(iter(open_rounds), None) or rounds.ensure(db, rounds.FREE_ROUND, Origin.FREE)
         if (unfinished := assignments.first_open(db, self.rater, free.pk)) is not None:
             return unfinished
         item = assignments.next_unanswered(db, self.rater, free.pk, self._always_asked())

@@ -56,8 +56,7 @@ class AdjudicaApp(App[None]):
         self.push_screen(self._first_screen())
         if not self.is_headless:
             self._exit_on_hangup()
-            # Collecting the start-up's objects again and again would stall a keypress now and then.
-            self.call_after_refresh(gc.freeze)
+            self.call_after_refresh(_shorten_collections)
 
     def leave_screen(self) -> None:
         if len(self.screen_stack) > 2:
@@ -145,6 +144,12 @@ class AdjudicaApp(App[None]):
         report = "Adjudica hit a bug. Everything it confirmed is saved.\n\n" + traceback.format_exc()
         self._exit_renderables.append(Text(visible(report)))
         self._close_messages_no_wait()
+
+
+def _shorten_collections() -> None:
+    """A long garbage collection would stall a keypress, so start-up's objects are left out and none pile up."""
+    gc.freeze()
+    gc.set_threshold(30_000)
 
 
 def run(

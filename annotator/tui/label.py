@@ -108,7 +108,7 @@ class LabelScreen(AnsweringScreen):
             self.present(task.item, task.question, task.answer.value, task.title, task.facts)
             place = f" · {task.questions.index(task.question) + 1} of {len(task.questions)}"
             title = f"Codebook v{self.study.codebook_version}{place * (len(task.questions) > 1)}"
-            self.question_panel.border_title = title
+            self.question_panel.set_title(title)
             self._show_answer(task)
             self._count(task.round.pk)
         self._show_heading()
@@ -181,7 +181,7 @@ class LabelScreen(AnsweringScreen):
         self.show_task()
 
     def _confirm(self, text: str) -> None:
-        self.question_panel.border_subtitle = literal(one_line(text, 60))
+        self.question_panel.set_subtitle(one_line(text, 60))
 
     def _show_answer(self, task: Task) -> None:
         status, value, flagged, note = task.answer[:4]

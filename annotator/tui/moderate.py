@@ -130,9 +130,7 @@ class ModerateScreen(AnsweringScreen):
     def _decide(self, save: Callable[[str, float | None], None], said: str) -> None:
         docket = self.work.docket
         self._do(partial(save, self._reason, self.seconds))
-        self.question_panel.border_subtitle = literal(
-            one_line(f"✓ {docket.item.id if docket else ''}: {said}", 60)
-        )
+        self.question_panel.set_subtitle(one_line(f"✓ {docket.item.id if docket else ''}: {said}", 60))
 
     def _exclude(self) -> None:
         self._decide(self.work.exclude, "excluded")
@@ -154,7 +152,7 @@ class ModerateScreen(AnsweringScreen):
         ):
             self._reason = ""
             self._evidence.scroll_home(animate=False)
-        self.question_panel.border_subtitle = None
+        self.question_panel.set_subtitle("")
         self._show()
 
     def _show(self) -> None:
@@ -165,7 +163,7 @@ class ModerateScreen(AnsweringScreen):
             return
         question = docket.case.question
         self.present(docket.item, question, docket.ruling.value if docket.ruling else None, docket.item.id)
-        self.question_panel.border_title = f"Codebook v{self.study.codebook_version}"
+        self.question_panel.set_title(f"Codebook v{self.study.codebook_version}")
         self._show_reason()
         self._show_evidence(docket, [])
         place = Content(f"{self.work.place + 1:,} of {len(self.work.keys):,}")

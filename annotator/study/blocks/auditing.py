@@ -1,7 +1,7 @@
 """Beginning an audit, labelling its sample, and taking it back."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from adjudica.codebooks.errors import AdjudicaError, UsageError
@@ -83,7 +83,7 @@ class BlockWorklist(Worklist):
     def questions(self, answers: Mapping[str, str | None]) -> list[Question]:
         return [self.study.questions_by_pk()[self.question]]
 
-    def next(self, db: Connection) -> Assignment | None:
+    def next(self, db: Connection, open_rounds: Sequence[Round]) -> Assignment | None:
         if (item := self.following(db)) is None:
             return None
         # Being in the block gives the verdict away.

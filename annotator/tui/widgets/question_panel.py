@@ -6,11 +6,11 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from textual import events
 from textual.content import Content
-from textual.widget import Widget
 
 from adjudica.codebooks.display import visible
 from adjudica.codebooks.model import Label, Question
 from adjudica.tui.text import literal
+from adjudica.tui.widgets.panel import Panel
 from adjudica.tui.widgets.wrapping import wrap
 
 
@@ -35,8 +35,7 @@ _FULLEST_FIRST = (
 )
 
 
-class QuestionPanel(Widget):
-    DEFAULT_CLASSES = "panel"
+class QuestionPanel(Panel):
     ALLOW_SELECT = False
 
     _state: tuple[Question, frozenset[str], tuple[str, ...]] | None = None

@@ -1,17 +1,24 @@
 """A scrolling text of any size, which draws only the lines in view."""
 
 import re
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import ClassVar, NamedTuple
 
 from rich.segment import Segment
+from rich.style import Style
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.timer import Timer
 
 from adjudica.codebooks.display import visible
-from adjudica.tui.text import literal
+from adjudica.tui.widgets.panel import Panel
 from adjudica.tui.widgets.wrapping import wrap
+
+_LINES_AT_ONCE = 1000
+_PAUSE_SECONDS = 0.001
 
 
 class Passage(NamedTuple):
@@ -20,9 +27,8 @@ class Passage(NamedTuple):
     """plain, heading or muted."""
 
 
-class TextPane(ScrollView, can_focus=False):
+class TextPane(ScrollView, Panel, can_focus=False):
     COMPONENT_CLASSES: ClassVar[set[str]] = {"pane--plain", "pane--heading", "pane--muted", "pane--found"}
-    DEFAULT_CLASSES = "panel"
     DEFAULT_CSS = """
     TextPane { overflow: hidden hidden; }
     TextPane > .pane--heading { color: $text-primary; text-style: bold; }
@@ -34,24 +40,28 @@ class TextPane(ScrollView, can_focus=False):
         super().__init__(id=id)
         self._passages: Sequence[Passage] = ()
         self._lines: list[Passage] = []
+        self._unwrapped: Iterator[Passage] | None = None
+        self._wrapping: Timer | None = None
         self._wrapped_for = 0
         self._sought: re.Pattern[str] | None = None
         self._matches: list[int] = []
         self._when_drawn: Callable[[], object] | None = None
+        self._inks: dict[str, Style] = {}
 
     def show(
         self, title: str, passages: Sequence[Passage], when_drawn: Callable[[], object] | None = None
     ) -> None:
         """`when_drawn` is called once this text has really been drawn."""
-        self.border_title = literal(title)
-        self._when_drawn = when_drawn
+        self.set_title(title)
+        self._when_drawn, used = when_drawn, len(self._lines)
         if passages != self._passages:
             self._passages, self._wrapped_for = passages, 0
             self.scroll_y = self.scroll_target_y = 0
             self._wrap()
-        self.refresh()
+        self.refresh_rows(0, min(max(used, len(self._lines), 1), self.size.height))
 
     def move(self, lines: int) -> None:
+        self._wrap_to(int(self.scroll_y) + lines + self.size.height)
         self.scroll_to(y=self.scroll_y + lines, animate=False, force=True, immediate=True)
 
     def find(self, words: str) -> int:
@@ -61,6 +71,7 @@ class TextPane(ScrollView, can_focus=False):
         )
         again, self._sought, self._wrapped_for = sought == self._sought, sought, 0
         self._wrap()
+        self._wrap_to(sys.maxsize if sought else 0)
         if self._matches:
             below = self.scroll_y + self.size.height if again else 0
             self.move(
@@ -85,6 +96,7 @@ class TextPane(ScrollView, can_focus=False):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._wrap()
+        self._inks = {}
         strips = super().render_lines(crop)
         if self._when_drawn is not None and self._wrapped_for:
             drawn, self._when_drawn = self._when_drawn, None
@@ -94,24 +106,49 @@ class TextPane(ScrollView, can_focus=False):
     def render_line(self, y: int) -> Strip:
         y += int(self.scroll_y)
         text, name = self._lines[y] if y < len(self._lines) else Passage("")
-        style = self.rich_style if name == "plain" else self.get_component_rich_style(f"pane--{name}")
-        styles = (style, self.get_component_rich_style("pane--found") if self._sought else style)
-        segments = [Segment(part, styles[number % 2]) for number, part in enumerate(text.split("\0"))]
-        return Strip(segments).adjust_cell_length(self.size.width, self.rich_style)
+        parts = enumerate(text.split("\0"))
+        segments = [Segment(part, self._ink("found" if number % 2 else name)) for number, part in parts]
+        return Strip(segments).adjust_cell_length(self._wrapped_for, self._ink("plain"))
+
+    def _ink(self, name: str) -> Style:
+        """Once for each repaint, since Textual works a style out from every ancestor."""
+        if name not in self._inks:
+            plain = name == "plain"
+            self._inks[name] = self.rich_style if plain else self.get_component_rich_style(f"pane--{name}")
+        return self._inks[name]
 
     def _wrap(self) -> None:
         width = self.size.width
         if width <= 0 or width == self._wrapped_for:
             return
         self._wrapped_for, self._lines, self._matches = width, [], []
-        for passage in self._passages:
-            for paragraph in visible(passage.text).expandtabs(4).split("\n"):
-                self._add(paragraph, passage.style, width)
+        self._unwrapped = (
+            Passage(line, passage.style)
+            for passage in self._passages
+            for paragraph in visible(passage.text).expandtabs(4).split("\n")
+            for line in self._marked_lines(paragraph, width)
+        )
+        self._wrap_to(int(self.scroll_y) + self.size.height + _LINES_AT_ONCE)
+
+    def _wrap_to(self, wanted: int) -> None:
+        """Have this many lines ready. The rest of a long text is wrapped a little at a time, between keys."""
+        if self._unwrapped is None:
+            return
+        for line in islice(self._unwrapped, max(wanted - len(self._lines), 0)):
+            self._lines.append(line)
+        if len(self._lines) < wanted:
+            self._unwrapped = None
+        elif self._wrapping is None:
+            self._wrapping = self.set_timer(_PAUSE_SECONDS, self._wrap_more)
         # Set quietly: with no scrollbar there is nothing to lay out again.
-        self.set_reactive(TextPane.virtual_size, Size(width, len(self._lines)))
+        self.set_reactive(TextPane.virtual_size, Size(self._wrapped_for, len(self._lines)))
         self._mark_more()
 
-    def _add(self, paragraph: str, style: str, width: int) -> None:
+    def _wrap_more(self) -> None:
+        self._wrapping = None
+        self._wrap_to(len(self._lines) + _LINES_AT_ONCE)
+
+    def _marked_lines(self, paragraph: str, width: int) -> Iterator[str]:
         """NULs, which `visible` never leaves in a text, fence what was found."""
         found = [match.span() for match in self._sought.finditer(paragraph)][::-1] if self._sought else []
         for start, end in wrap(paragraph, width):
@@ -124,8 +161,11 @@ class TextPane(ScrollView, can_focus=False):
                 if last > end:
                     break
                 found.pop()
-            self._lines.append(Passage(line + paragraph[at:end], style))
+            yield line + paragraph[at:end]
 
     def _mark_more(self) -> None:
         below = len(self._lines) - int(self.scroll_y) - self.size.height
-        self.border_subtitle = f"▼ {below:,} more" if below > 0 else "▲ end" if self.scroll_y else None
+        if self._unwrapped is not None:
+            self.set_subtitle("▼ more")
+        else:
+            self.set_subtitle(f"▼ {below:,} more" if below > 0 else "▲ end" if self.scroll_y else "")
