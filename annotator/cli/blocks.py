@@ -109,7 +109,7 @@ def audit(
     question: QuestionOption = None,
     study: StudyOption = None,
 ) -> None:
-    """Label a random sample of a block until it is accepted or rejected, from where the audit was left."""
+    """Label a random sample until a block is accepted or rejected. Stop at any time: it resumes."""
     from adjudica.study.blocks import wording
     from adjudica.study.blocks.auditing import Auditing, begin
     from adjudica.study.blocks.filters import Filter
@@ -138,7 +138,7 @@ def walk(
     question: QuestionOption = None,
     study: StudyOption = None,
 ) -> None:
-    """Accept or override a block's verdicts one by one, with the judge's reasons in view."""
+    """Accept or override a block's verdicts one by one. The judge's reasons are in view."""
     from adjudica.study.blocks.filters import Filter
     from adjudica.study.blocks.walking import Walk, remainder
     from adjudica.tui.app import run

@@ -16,7 +16,7 @@ from adjudica.codebooks.display import counted
 if TYPE_CHECKING:
     from adjudica.study.codebook_history import Revision
 
-app = typer.Typer(help="Read the codebook, check it, and see what its revisions did.", no_args_is_help=True)
+app = typer.Typer(help="Read and check the codebook, and follow its revisions.", no_args_is_help=True)
 
 VersionOption = Annotated[int | None, typer.Option("--version", metavar="N", help="Default: the latest.")]
 
@@ -48,7 +48,7 @@ def diff(
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Show what the latest revision and any undecided ones changed, and what they make stale."""
+    """Show what revisions changed and made stale. By default, the latest and any undecided ones."""
     from adjudica.study import codebook_history
 
     with open_study(study) as opened:
@@ -84,7 +84,7 @@ def check(
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Find mistakes in a codebook, and show what it would do to the study. Changes nothing."""
+    """Find mistakes in a codebook. Shows what it would do to the study, and changes nothing."""
     from adjudica.codebooks.files import parse_codebook, read_settings
     from adjudica.study.codebook_history import preview
     from adjudica.study.core import DATABASE

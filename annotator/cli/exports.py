@@ -48,7 +48,7 @@ def gold(
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Check the gold set, and write it as a release that anyone can verify."""
+    """Check the gold set, and write a release that anyone can verify."""
     from adjudica.study.release.writing import export_gold
 
     options = Options(

@@ -76,7 +76,7 @@ def items(
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Import the texts to be rated, from a file or a folder of text files."""
+    """Import the texts to be rated, from a file or a folder."""
     from adjudica.study.importing.items import import_items
     from adjudica.study.importing.requests import ItemColumns, ItemRequest, ReadOptions
 
@@ -127,7 +127,7 @@ def labels(
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Import people's labels, judges' verdicts and rulings: one row per label, or one column per rater."""
+    """Import people's labels, judges' verdicts and rulings. One row per label, or one column per rater."""
     from adjudica.study.importing.labels import import_labels
     from adjudica.study.importing.requests import LabelColumns, LabelRequest, ReadOptions
 

@@ -109,7 +109,7 @@ def check(
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Make one call, and show the prompt, the raw reply and how it was read."""
+    """Make one call, and show the prompt, reply and verdict."""
     from adjudica.study.judging import checks, roster
 
     with open_study(study) as opened:

@@ -36,7 +36,7 @@ def knowledge_test(
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Find out whether a model knows a topic, with no human labels.
+    """Test whether a model knows a topic, with no human labels.
 
     Each judge answers every item with no source and once with each source. It passes if no source
     changes its answers much. Stop at any time: it resumes.

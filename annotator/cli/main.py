@@ -11,12 +11,13 @@ from importlib import import_module
 from typing import Annotated
 
 import typer
+from typer.core import TyperGroup
 
 from adjudica.cli import options
 from adjudica.cli.output import fail
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 
-# In the order of a study. --help keeps it, with the groups after the plain commands.
+# In the order of a study, which --help keeps.
 COMMANDS = {
     "demo": "studies.demo",
     "init": "studies.init",
@@ -28,24 +29,33 @@ COMMANDS = {
     "agreement": "measures.agreement",
     "queue": "labelling.queue",
     "moderate": "labelling.moderate",
+    "codebook": "codebooks.app",
     "judge": "judges.app",
     "rank": "measures.rank",
     "block": "blocks.app",
-    "codebook": "codebooks.app",
     "source": "sources.app",
     "knowledge-test": "knowledge.knowledge_test",
     "export": "exports.app",
+    "verify": "exports.verify",
     "withdraw": "withdrawals.withdraw",
     "restore": "withdrawals.restore",
-    "verify": "exports.verify",
 }
 """Each command's function, or its group's Typer, as "module.name" under adjudica.cli."""
+
+
+class _InOrder(TyperGroup):
+    """Typer would list the groups after the plain commands."""
+
+    def list_commands(self, ctx: object) -> list[str]:
+        return [name for name in COMMANDS if name in self.commands]
 
 
 def program(names: Iterable[str] = COMMANDS) -> typer.Typer:
     """With these commands alone, since loading them all would add a tenth to every start."""
     app = typer.Typer(
         name="adjudica",
+        cls=_InOrder,
+        epilog="New here? Try `adjudica demo`. Each command has its own --help.",
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},

@@ -83,7 +83,7 @@ def agreement(
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Measure how well the raters agree, in the study or in a bare file."""
+    """Measure how well raters agree, in the study or in a file."""
     if file is None:
         if any((scale, id, rater, label, raters, mapping, sheet, encoding, separator, header_row)):
             raise UsageError(

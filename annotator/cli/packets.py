@@ -9,9 +9,7 @@ import typer
 from adjudica.cli.options import JsonOption, StudyOption, at_terminal, confirmed_name, open_study
 from adjudica.cli.output import print_json, say, warn
 
-app = typer.Typer(
-    help="Send a rater their items as one file, and merge what comes back.", no_args_is_help=True
-)
+app = typer.Typer(help="Send raters their items as files, and merge the answers.", no_args_is_help=True)
 
 
 @app.command()

@@ -53,7 +53,7 @@ def new(
 
 @app.command("list")
 def list_rounds(study: StudyOption = None, json: JsonOption = False) -> None:
-    """Show each round's progress and pace, and whether agreement reached the target."""
+    """Show each round's progress, pace and agreement."""
     from adjudica.study.round_results import round_results
     from adjudica.study.round_upkeep import progress
 
@@ -96,7 +96,7 @@ def reassign(
 
 @app.command()
 def close(name: Name, study: StudyOption = None) -> None:
-    """Take no more labels, so that unfinished work stops holding back gold."""
+    """Take no more labels. Unfinished work stops holding back gold."""
     from adjudica.study.round_upkeep import set_closed
 
     with open_study(study) as opened:

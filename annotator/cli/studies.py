@@ -48,6 +48,7 @@ def init(
         say(f"Started a study in {folder}. It asks:")
         for question in study.codebook.questions:
             say(f"  {question.id}: {question.text}")
+    warn(f"To ask something else, edit {folder / 'codebook.toml'}.")
     warn(f"Next: cd {folder}, then `adjudica import items FILE`, or just `adjudica`.")
 
 

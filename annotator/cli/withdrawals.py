@@ -20,7 +20,7 @@ def withdraw(
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Take a rater or an import out of every figure; with neither, list them."""
+    """Take a rater or an import out of every figure. With neither, list them."""
     _switch(rater, number, study, json, withdrawing=True)
 
 
@@ -30,7 +30,7 @@ def restore(
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Bring back a withdrawn rater or import; with neither, list them."""
+    """Bring back a withdrawn rater or import. With neither, list them."""
     _switch(rater, number, study, json, withdrawing=False)
 
 

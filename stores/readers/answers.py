@@ -84,12 +84,14 @@ class AnswerReader:
         for id, found in misfits.items():
             kind = self._codebook.question(id).kind
             what = f"labels that do not fit the question {id!r}"
-            raise found.error(what, f"Its answer is {kind.expected()}.")
+            raise found.error(what, f"Its answer is {kind.expected()}.", kind.labels)
         for judge, found in unread.items():
             # A judge that only ever says a few words, none of them labels, has another name for the labels.
             few_words = len(found.counts) <= 10 and all(len(value.split()) == 1 for value in found.counts)
             if judge not in understood and few_words and sum(found.counts.values()) > len(found.counts):
-                raise found.error(f"no verdict by {judge} that fits the codebook", "")
+                questions = [self._asked] if self._asked else self._codebook.questions
+                labels = questions[0].kind.labels if len(questions) == 1 else ()
+                raise found.error(f"no verdict by {judge} that fits the codebook", "", labels)
             listed = "; ".join(found.lines(limit=3))
             remedy = " --map OLD=NEW would read them." if few_words else ""
             self._table.source.note(f"Stored as unreadable, from {judge}: {listed}.{remedy}")

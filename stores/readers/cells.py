@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from adjudica.codebooks.display import counted, one_line
@@ -12,6 +12,7 @@ from adjudica.stores.readers.limits import ReadError
 from adjudica.stores.readers.nested import decoded, spell
 from adjudica.stores.readers.table import Table
 
+_LISTED = 10
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+", re.ASCII)
 _THOUSANDS_POINT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}", re.ASCII)
 _GROUPED = re.compile(r"[+-]?\d+(,\d+|([,. \xa0\u202f']\d{3})+([.,]\d+)?)")
@@ -51,6 +52,13 @@ def _has_comma(table: Table) -> bool:
     return any(_DECIMAL_COMMA.fullmatch(cell) for _, cells in table.sample for cell in cells.values())
 
 
+class MisfitError(ReadError):
+    """Holds the commonest values that fit nothing, and the labels that they might mean."""
+
+    values: Sequence[str] = ()
+    labels: Sequence[str] = ()
+
+
 @dataclass
 class Misfits:
     """Values that fit nothing, each with its first rows."""
@@ -65,18 +73,24 @@ class Misfits:
         if len(rows) < 5 and row not in rows:
             rows.append(row)
 
-    def lines(self, limit: int = 10) -> list[str]:
-        common = sorted(self.counts, key=lambda value: -self.counts[value])
+    def lines(self, limit: int = _LISTED) -> list[str]:
+        common = self._commonest()
         more = [f"and {counted(len(common) - limit, 'other value')}"] if len(common) > limit else []
         return [self._line(value) for value in common[:limit]] + more
 
-    def error(self, what: str, expected: str) -> ReadError:
-        value = one_line(max(self.counts, key=lambda value: self.counts[value]), 40)
-        return ReadError(
+    def error(self, what: str, expected: str, labels: Sequence[str] = ()) -> MisfitError:
+        common = self._commonest()
+        value = one_line(common[0], 40)
+        error = MisfitError(
             "\n  ".join([f"{self.table.name} has {what}:", *self.lines()]),
             f"{expected} Say what each means, as in --map {shlex.quote(value + '=LABEL')}, "
             f"or drop it with --map {shlex.quote(value + '=')}.".strip(),
         )
+        error.values, error.labels = common[:_LISTED], labels
+        return error
+
+    def _commonest(self) -> list[str]:
+        return sorted(self.counts, key=lambda value: -self.counts[value])
 
     def _line(self, value: str) -> str:
         rows, count = self.rows[value], self.counts[value]

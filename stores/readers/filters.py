@@ -1,5 +1,6 @@
 """`--where COL=VALUE` and `--map OLD=NEW`."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from adjudica.codebooks.display import one_line
@@ -9,6 +10,7 @@ from adjudica.stores.readers.limits import ReadError
 from adjudica.stores.readers.table import Row, Table
 
 _REMEMBERED_VALUES = 2000
+_SEVERAL_PAIRS = re.compile(r"(?:[\w.-]+=[\w.-]*[,; ]+)+[\w.-]+=[\w.-]*")
 
 
 class Selection:
@@ -74,6 +76,9 @@ def parse_mapping(pairs: Sequence[str]) -> dict[str, str]:
             raise UsageError(
                 f"--map {pair!r} is not OLD=NEW.", "Try --map maybe=no, or --map maybe= to drop it."
             )
+        if _SEVERAL_PAIRS.fullmatch(pair.strip()):
+            # Read as one pair it would match no cell, and values that fit as they are would pass unmapped.
+            raise UsageError(f"--map {pair!r} holds several pairs.", "Give each its own --map.")
         if mapping.setdefault(names.comparable(old), new.strip()) != new.strip():
             raise UsageError(f"--map gives {old!r} two meanings.", "Keep one.")
     return mapping

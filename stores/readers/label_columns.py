@@ -190,7 +190,7 @@ def _guess_labels(
     listed = ", ".join(one_line(column, 40) for column in (short or table.columns)[:30])
     raise ReadError(
         f"Cannot tell which column of {table.name} holds the labels.",
-        f"Name it with --label, or name a column per rater with --raters A,B: {listed}.",
+        f"Name it with --label, or name a column for each with --raters A,B or --judges A,B: {listed}.",
     )
 
 

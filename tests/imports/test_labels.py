@@ -88,6 +88,12 @@ def test_map_renames_drops_and_swaps(new_study):
     assert counts["dropped"] == 1
 
 
+def test_several_pairs_in_one_map_are_refused_rather_than_ignored(new_study):
+    study = new_study(items=2)
+    ran = bring(study, "labels", "item,label\ni1,yes\ni2,no", "--as=a", "--map=yes=no,no=yes")
+    assert ran.code == 2 and "its own --map" in ran.err and not answers(study)
+
+
 def test_raters_judges_reasons_and_rulings_from_one_file(new_study):
     study = new_study(items=4)
     content = (

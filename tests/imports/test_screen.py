@@ -43,8 +43,21 @@ async def test_labels_wait_until_a_misfit_is_mapped(new_study, tmp_path):
         assert "'eh': row 3" in shown(pilot) and not answers(study)
         for words in ("judges", "gpt", "map"):
             await choose(pilot, words)
+        await choose(pilot, "type OLD=NEW")
         await press(pilot, "e", "h", "equals_sign", "enter", "i")
     assert len(answers(study)) == 5 and len(answers(study, "judge")) == 3
+
+
+async def test_values_that_fit_nothing_are_asked_about_in_turn(new_study, tmp_path):
+    study = new_study()
+    async with opened(study, ImportScreen) as pilot:
+        await choose_file(pilot, saved(tmp_path, "id,text,rater1,rater2\n1,a,J,J\n2,b,J,K\n3,c,K,eh\n"))
+        await press(pilot, "i", "l", "enter")
+        for value, meaning in (("J", "yes"), ("K", "no"), ("eh", "drop it")):
+            assert f"What does '{value}' mean?" in shown(pilot)
+            await choose(pilot, meaning)
+        await press(pilot, "i")
+    assert sorted(answers(study).values()) == ["no", "no", "yes", "yes", "yes"]
 
 
 async def test_a_file_that_cannot_be_read_says_why(new_study, tmp_path):

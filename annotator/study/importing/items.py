@@ -123,7 +123,7 @@ def _twin_lines(request: ItemRequest, duplicates: Mapping[str, str], near: Mappi
         ("near-duplicate", near, request.drop_near_duplicates),
     ):
         for id, first in islice(twins.items(), 1):
-            example = f"such as {one_line(id, 24)} of {one_line(first, 24)}"
-            fate = f"dropped, {example}" if dropped else f"kept, {example}; see --drop-{noun}s"
+            example = f"(item {one_line(id, 24)} repeats item {one_line(first, 24)})"
+            fate = f"dropped {example}" if dropped else f"kept {example}; see --drop-{noun}s"
             lines.append(f"{counted(len(twins), noun)} {fate}.")
     return lines

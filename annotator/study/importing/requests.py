@@ -5,11 +5,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from adjudica.codebooks.model import Codebook, Question
+from adjudica.stores.readers.cells import MisfitError
 from adjudica.stores.readers.item_columns import ItemColumns
 from adjudica.stores.readers.label_columns import LabelColumns
 from adjudica.stores.readers.table import ReadOptions
 
-__all__ = ["ItemColumns", "ItemRequest", "LabelColumns", "LabelRequest", "ReadOptions", "Report", "Watch"]
+__all__ = [
+    "ItemColumns",
+    "ItemRequest",
+    "LabelColumns",
+    "LabelRequest",
+    "MisfitError",
+    "ReadOptions",
+    "Report",
+    "Watch",
+]
 
 Watch = Callable[[float, int], object]
 """Told now and then the share of the file and the number of rows read. It may raise to stop the import."""

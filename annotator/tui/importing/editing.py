@@ -1,9 +1,10 @@
 """The dialogs that change one setting of the Import screen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from adjudica.codebooks.display import one_line
 from adjudica.study.importing.preview import Preview
+from adjudica.study.importing.requests import MisfitError
 from adjudica.tui.app import AdjudicaApp
 from adjudica.tui.dialogs import Choose, Prompt
 from adjudica.tui.importing.form import Form, Setting
@@ -14,9 +15,14 @@ _GUESS, _NONE, _TYPE = " guess", " none", " type"
 
 class Editor:
     def __init__(
-        self, app: AdjudicaApp, form: Form, preview: Preview | None, changed: Callable[[], object]
+        self,
+        app: AdjudicaApp,
+        form: Form,
+        preview: Preview | None,
+        misfit: MisfitError | None,
+        changed: Callable[[], object],
     ) -> None:
-        self._app, self._form, self._changed = app, form, changed
+        self._app, self._form, self._misfit, self._changed = app, form, misfit, changed
         self._preview = preview or Preview("", [], [], [])
 
     def edit(self, setting: Setting) -> None:
@@ -36,6 +42,8 @@ class Editor:
                 self._app.ask(choice, lambda id: self._set(name, [] if id == _GUESS else [id]))
             case "column" | "columns":
                 self._choose_column(setting)
+            case "list" if self._misfit:
+                self._map(setting, self._misfit.values, self._misfit.labels, given)
             case "where" | "list":
                 self._add_or_remove(setting)
 
@@ -69,6 +77,23 @@ class Editor:
         hint = setting.help + " Choosing a column ticks or unticks it." * (setting.way == "columns")
         options = {**self._columns(current), _GUESS: "  (guess)", _NONE: "  (none)"}
         self._app.ask(Choose(setting.name, options, hint), chosen)
+
+    def _map(self, setting: Setting, values: Sequence[str], labels: Sequence[str], pairs: list[str]) -> None:
+        """Asks about each value in turn, and changes nothing until the last is answered."""
+        if not values:
+            self._set(setting.name, pairs)
+            return
+
+        def chosen(label: str) -> None:
+            if label == _TYPE:
+                self._add_or_remove(setting)
+            else:
+                pair = f"{values[0]}={'' if label == _NONE else label}"
+                self._map(setting, values[1:], labels, [*pairs, pair])
+
+        options = {label: label for label in labels}
+        options |= {_NONE: "(nothing: drop it)", _TYPE: "(type OLD=NEW instead)"}
+        self._app.ask(Choose(f"What does {one_line(values[0], 50)!r} mean?", options), chosen)
 
     def _add_or_remove(self, setting: Setting) -> None:
         given = self._form.given[setting.name]

@@ -47,7 +47,7 @@ _LABELS = (
     Setting("judges", "columns", "One column per judge."),
     Setting("ruling", "column", "The final label, as a moderator's ruling."),
     Setting("question", "question", "Which question the labels answer."),
-    Setting("map", "list", "OLD=NEW reads a value as a label, and OLD= drops it."),
+    Setting("map", "list", "OLD=NEW reads a value as a label, and OLD= drops it. One at a time."),
     Setting("new-items", "switch", ""),
     Setting("as-judges", "switch", ""),
     Setting("reason", "column", "A judge's written reason, or a rater's note."),

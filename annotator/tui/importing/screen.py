@@ -18,7 +18,7 @@ from adjudica.codebooks.errors import AdjudicaError
 from adjudica.study.importing.items import import_items
 from adjudica.study.importing.labels import import_labels
 from adjudica.study.importing.preview import Preview, preview
-from adjudica.study.importing.requests import ItemRequest, LabelRequest, Report, Watch
+from adjudica.study.importing.requests import ItemRequest, LabelRequest, MisfitError, Report, Watch
 from adjudica.tui.importing.editing import Editor
 from adjudica.tui.importing.form import Form, Setting
 from adjudica.tui.importing.picker import FilePicker
@@ -59,6 +59,7 @@ class ImportScreen(StudyScreen):
         super().__init__()
         self._form = Form()
         self._preview: Preview | None = None
+        self._misfit: MisfitError | None = None
         self._ready = self._importing = False
         self._settings = OptionList(id="settings", classes="panel")
         self._rows: DataTable[object] = DataTable(id="rows", classes="panel", cursor_type="none")
@@ -99,7 +100,7 @@ class ImportScreen(StudyScreen):
     def action_change(self) -> None:
         setting = self._form.settings[self._settings.highlighted or 0]
         if self._form.file:
-            Editor(self.app, self._form, self._preview, self._try).edit(setting)
+            Editor(self.app, self._form, self._preview, self._misfit, self._try).edit(setting)
         else:
             self.action_pick()
 
@@ -109,6 +110,7 @@ class ImportScreen(StudyScreen):
         self.compute(self._run(request, dry_run=False), self._imported, self._refused, group="import")
 
     def _try(self) -> None:
+        self._misfit = None
         self._show_settings()
         if not self._form.file:
             return
@@ -172,6 +174,10 @@ class ImportScreen(StudyScreen):
 
     def _refused(self, error: AdjudicaError) -> None:
         hint = literal(f"\n\n{error.hint}", "$text-muted")
+        if isinstance(error, MisfitError) and error.labels:
+            self._misfit = error
+            self._settings.highlighted = [setting.name for setting in self._form.settings].index("map")
+            hint = literal("\n\nChange map to say what each means.", "$text-accent")
         self._say("Cannot import yet", literal(error.message, "$text-error") + hint)
 
     def _say(self, title: str, text: Content, *, ready: bool = False, importing: bool = False) -> None:
@@ -192,7 +198,7 @@ class ImportScreen(StudyScreen):
             return literal(f"{'[x]' if given else '[ ]'} {setting.name}")
         mark = "?" if values and not given else " "
         value = literal(one_line(", ".join(values), 60), "bold") if values else literal("–", "dim")
-        return literal(f"{setting.name:<11}{mark} ") + value
+        return literal(f"{setting.name:<12}{mark} ") + value
 
 
 def _worded(report: Report, advice: str) -> Content:

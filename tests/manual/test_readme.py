@@ -6,7 +6,7 @@ from pathlib import Path
 from support.commands import adjudica
 from support.terminal import Terminal
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 STORIES = ("A caller posed as my bank and I paid", "My statement came late")
 
 
