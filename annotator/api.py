@@ -16,6 +16,7 @@ from adjudica.exports.frames import as_frame, write_frame
 from adjudica.stats.findings import RUNS, TAU
 from adjudica.study import core
 from adjudica.study.evidence import evidence
+from adjudica.study.locations import shown
 from adjudica.study.measures import ranking
 from adjudica.study.measures.agreement import agreement as measure
 from adjudica.study.measures.ratings_file import FileRequest, LabelColumns, ReadOptions, file_agreement
@@ -34,15 +35,15 @@ Where = Mapping[str, str | Sequence[str]]
 
 
 class Study:
-    """A study's folder. Every call sees the study as it is then, even while people label."""
+    """A study, by its folder or address. Every call sees the study as it is then, even while people label."""
 
     def __init__(self, path: str | os.PathLike[str] = ".") -> None:
-        self._folder = Path(path)
+        self._location = os.fspath(path)
         with self._opened() as study:
-            self._folder = study.folder.resolve()
+            self._location = study.location
 
     def __repr__(self) -> str:
-        return f"Study({str(self._folder)!r})"
+        return f"Study({shown(self._location)!r})"
 
     def items(self) -> pd.DataFrame:
         """One row per item, with its texts and then its metadata."""
@@ -119,7 +120,7 @@ class Study:
 
     @contextmanager
     def _opened(self) -> Iterator[core.Study]:
-        with _system_errors(), core.Study.open(self._folder) as study:
+        with _system_errors(), core.Study.open(self._location) as study:
             yield study
 
 

@@ -21,7 +21,7 @@ from adjudica.stores.schema import (
     ruling,
     verdict,
 )
-from adjudica.stores.sql import Connection, chunks, new_id, now, to_json
+from adjudica.stores.sql import STREAMED, Connection, chunks, new_id, now, to_json
 from adjudica.stores.verdicts import CURRENT
 
 
@@ -159,7 +159,8 @@ def checks(db: Connection, frozen: Block) -> Iterator[Iterator[Check]]:
     )
     query = select(block_member.c.item, verdict.c.value, label.c.rater, label.c.value, label.c.version)
     query = query.join_from(block_member, verdict).outerjoin(label, audited)
-    with db.execute(query.where(block_member.c.block == frozen.pk).order_by(block_member.c.position)) as rows:
+    query = query.where(block_member.c.block == frozen.pk).order_by(block_member.c.position)
+    with db.execute(query, execution_options=STREAMED) as rows:
         yield map(Check._make, rows)
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, exists, func, or_, select, true
+from sqlalchemy import ColumnElement, Integer, Select, String, exists, func, literal, or_, select, true
 
 from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.rounds import Origin, Purpose
 from adjudica.stores import items, search
+from adjudica.stores.dialects import holds, json_members
 from adjudica.stores.schema import (
     assignment,
     item,
@@ -40,15 +41,15 @@ class Search(NamedTuple):
 
 def page(db: Connection, sought: Search, after: int, size: int) -> list[int]:
     pk = search.INDEX.c.rowid if sought.words else item.c.pk
-    return list(db.scalars(_query(sought, pk).where(pk > after).order_by(pk).limit(size)))
+    return list(db.scalars(_query(db, sought, pk).where(pk > after).order_by(pk).limit(size)))
 
 
 def count(db: Connection, sought: Search) -> int:
-    return db.scalar(_query(sought, func.count())) or 0
+    return db.scalar(_query(db, sought, func.count())) or 0
 
 
 def among(pks: Collection[int]) -> Condition:
-    return item.c.pk.in_(select(func.json_each(to_json(list(pks))).table_valued("value")))
+    return item.c.pk.in_(json_members(literal(to_json(list(pks))), Integer))
 
 
 def has_value(column: str, value: str) -> Condition:
@@ -56,7 +57,7 @@ def has_value(column: str, value: str) -> Condition:
     if column in ("system", "group"):
         return exact | (item.c.second_system == value) if column == "system" else exact
     # Looking for the pair's spelling first spares parsing nearly every item's metadata.
-    spelled = func.instr(item_content.c.meta, to_json({column: value})[1:-1]) > 0
+    spelled = holds(item_content.c.meta, to_json({column: value})[1:-1])
     return exists().where(item_content.c.item == item.c.pk, spelled, exact).correlate(item)
 
 
@@ -76,8 +77,7 @@ def has_answer(
     if status == FLAGGED:
         return found.where(label.c.flagged)
     if value is not None and in_set:
-        members = func.json_each(table.c.value).table_valued("value")
-        return found.where(select(members.c.value).where(members.c.value == value).correlate(table).exists())
+        return found.where(literal(value).in_(json_members(table.c.value, String).correlate(table)))
     if value is not None:
         return found.where(table.c.value == value)
     if status == STALE:
@@ -123,10 +123,10 @@ def common_values(db: Connection, column: str, condition: Condition, most: int) 
     return [str(found) for found in db.scalars(query.limit(most))]
 
 
-def _query(sought: Search, what: ColumnElement[Any]) -> Select[Any]:
+def _query(db: Connection, sought: Search, what: ColumnElement[Any]) -> Select[Any]:
     query = select(what).where(items.LIVE, *sought.conditions)
     if not sought.words:
         return query.select_from(item)
     # The arithmetic keeps SQLite from asking the index about each item in turn.
     found = search.INDEX.join(item, item.c.pk == search.INDEX.c.rowid + 0)
-    return query.select_from(found).where(search.matches(sought.words))
+    return query.select_from(found).where(search.matches(db, sought.words))

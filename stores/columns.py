@@ -1,6 +1,6 @@
 """One question's labels and verdicts as arrays, for statistics.
 
-SQLite joins each column into one text, which numpy takes apart far faster than Python could fetch rows.
+The database joins each column into one text, which numpy takes apart far faster than Python could fetch rows.
 """
 
 import json
@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Select, case, exists, func, select
+from sqlalchemy import BigInteger, Boolean, ColumnElement, Integer, Select, case, cast, exists, func, select
 
 from adjudica.codebooks.answers import LabelStatus, VerdictStatus
 from adjudica.codebooks.rounds import Purpose
 from adjudica.stores import items
 from adjudica.stores.coded import Coded, Coder, Ints, joined
+from adjudica.stores.dialects import joined_numbers, json_list
 from adjudica.stores.schema import (
     batch,
     item,
@@ -70,10 +71,10 @@ def blind_labels(db: Connection, question: int, purpose: Purpose = Purpose.LABEL
         func.coalesce(label.c.blind_version, label.c.version),
         case(statuses, value=label.c.blind_status, else_=NOT_BLIND),
     )
-    packed = facts[0]
+    packed: ColumnElement[int] = cast(facts[0], BigInteger)
     for fact, size in zip(facts[1:], shape[1:], strict=True):
         packed = packed * size + fact
-    query = select(_numbers(packed), func.json_group_array(label.c.blind_value))
+    query = select(_numbers(packed), json_list(label.c.blind_value))
     query = query.where(label.c.question == question, label.c.purpose == purpose)
     query = query.where(func.coalesce(label.c.blind_status, label.c.status) != LabelStatus.NONE)
     parts: list[list[Ints]] = [[] for _ in facts]
@@ -81,7 +82,7 @@ def blind_labels(db: Connection, question: int, purpose: Purpose = Purpose.LABEL
     for packed_text, value_text in _in_parts(db, query, label.c.item):
         places, texts = _parsed(packed_text), json.loads(value_text)
         if (np.diff(places) < 0).any():
-            # SQLite follows the table's key, but does not promise to.
+            # SQLite follows the table's key, but neither database promises to.
             order = np.argsort(places)
             places, texts = places[order], [texts[at] for at in order]
         for part, column in zip(parts, np.unravel_index(places, shape), strict=True):
@@ -93,7 +94,7 @@ def blind_labels(db: Connection, question: int, purpose: Purpose = Purpose.LABEL
 
 def label_seconds(db: Connection, question: int) -> tuple[Ints, Ints, Ints, NDArray[np.float64]]:
     """The item, rater, round and seconds of each timed label."""
-    query = select(*map(_numbers, label.c["item", "rater", "round"]), func.json_group_array(label.c.seconds))
+    query = select(*map(_numbers, label.c["item", "rater", "round"]), json_list(label.c.seconds))
     given = (label.c.question == question, label.c.purpose == Purpose.LABEL, label.c.status == LabelStatus.OK)
     *keys, seconds = db.execute(query.where(*given, label.c.seconds.is_not(None))).one()
     return _parsed(keys[0]), _parsed(keys[1]), _parsed(keys[2]), _floats(seconds)
@@ -104,7 +105,7 @@ def verdicts_of(db: Connection, judge: Judge, question: int, version: int | None
     whole = [
         _numbers(column) for column in (verdict.c.item, status, verdict.c.held_out, verdict.c.contradicts)
     ]
-    listed = map(func.json_group_array, verdict.c["value", "cost", "seconds"])
+    listed = map(json_list, verdict.c["value", "cost", "seconds"])
     row = db.execute(select(*whole, *listed).where(*_counting(judge, question, version))).one()
     pks, statuses, held_out, contradicts = map(_parsed, row[:4])
     return VerdictColumns(
@@ -127,7 +128,7 @@ def replies_of(
 ) -> tuple[Ints, NDArray[np.bool_], Coded]:
     """The item, side order and value of each answer behind the judge's verdicts."""
     same = [reply.c[name] == verdict.c[name] for name in ("fingerprint", "version", "item")]
-    query = select(_numbers(reply.c.item), _numbers(reply.c.swapped), func.json_group_array(reply.c.value))
+    query = select(_numbers(reply.c.item), _numbers(reply.c.swapped), json_list(reply.c.value))
     query = query.where(*_counting(judge, question, version), *same, reply.c.source == "")
     pks, swapped, values = db.execute(query.where(reply.c.status == VerdictStatus.OK)).one()
     return _parsed(pks), _parsed(swapped) > 0, _coded([values])
@@ -149,7 +150,7 @@ def ruled_without_labels(db: Connection, question: int) -> Ints:
 def item_column(db: Connection, name: str, *, stored: bool = False) -> Coded:
     """Indexed by item pk. `stored` names a column of the item table, and so spares reading metadata."""
     column = item.c[name] if stored else items.column(name)
-    query = select(_numbers(item.c.pk), func.json_group_array(column)).where(column.is_not(None))
+    query = select(_numbers(item.c.pk), json_list(column)).where(column.is_not(None))
     rows = list(_in_parts(db, query, item.c.pk))
     found = _coded(row[1] for row in rows)
     codes = np.full(_last(db, item.c.pk) + 1, -1, np.int32)
@@ -189,7 +190,7 @@ def _last(db: Connection, key: ColumnElement[Any]) -> int:
 
 
 def _numbers(column: ColumnElement[Any]) -> ColumnElement[Any]:
-    return func.group_concat(column)
+    return joined_numbers(cast(column, Integer) if isinstance(column.type, Boolean) else column)
 
 
 def _parsed(text: str | None) -> Ints:

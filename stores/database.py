@@ -1,116 +1,83 @@
-"""Connections and transactions."""
+"""Connections and transactions: what a study asks of its database, be it SQLite or PostgreSQL."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Self
+from typing import Protocol, Self
 
-from sqlalchemy import URL, Connection, create_engine, event, inspect
-from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy import Connection, Engine, inspect
 
 from adjudica.codebooks.errors import AdjudicaError
 
 FORMAT = "0001"
 """The newest migration. Kept here so that opening a current study need not import Alembic."""
 
-_LOCK_WAIT_SECONDS = 120
-_DAMAGED = "Restore it from a backup; nothing was changed."
-_HINTS = {
-    "SQLITE_BUSY": "Another program has been writing to it for a long time. Try again when it has finished.",
-    "SQLITE_FULL": "Free some disk space and try again. Everything confirmed earlier is safe.",
-    "SQLITE_READONLY": "The study's folder and files must be writable.",
-    "SQLITE_CANTOPEN": "The study's folder and files must be writable.",
-    "SQLITE_IOERR": "Check the disk and try again. Everything confirmed earlier is safe.",
-    "SQLITE_CORRUPT": _DAMAGED,
-    "SQLITE_NOTADB": _DAMAGED,
-}
+LOCK_WAIT_SECONDS = 120
+BUSY = "Another program has been writing to it for a long time. Try again when it has finished."
+DAMAGED = "Restore it from a backup; nothing was changed."
 
 
 class StoreError(AdjudicaError):
     """The database could not be read or written. A failed write changed nothing."""
 
 
-class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        url = URL.create("sqlite", database=str(path))
-        self._engine = create_engine(url, connect_args={"timeout": _LOCK_WAIT_SECONDS}, max_overflow=-1)
-        event.listen(self._engine, "connect", _configure)
+class ConnectionLostError(StoreError):
+    """The server went away. The next transaction connects anew."""
 
-    @classmethod
-    def create(cls, path: Path) -> Self:
-        from adjudica.stores.migrations.run import upgrade
 
-        database = cls(path)
-        with database._connected() as db:
-            db.exec_driver_sql("PRAGMA journal_mode = WAL")
-        upgrade(database)
-        return database
+class Lock(Protocol):
+    """Held by one holder at a time, and free the moment that its process dies."""
 
-    @classmethod
-    def open(cls, path: Path) -> Self:
-        database = cls(path)
-        try:
-            if (found := database._format()) != FORMAT:
-                from adjudica.stores.migrations.run import upgrade_from
+    def take(self) -> bool:
+        """Never waits."""
 
-                upgrade_from(database, found)
-        except AdjudicaError:
-            database.close()
-            raise
-        return database
+    def release(self) -> None: ...
 
+
+class Database(ABC):
+    name: str
+    """For messages: it holds no password."""
+    on_server = False
+    _engine: Engine
+
+    @abstractmethod
     def read(self) -> AbstractContextManager[Connection]:
         """One consistent view, which never blocks a writer."""
-        return self._transaction("BEGIN")
 
+    @abstractmethod
     def write(self) -> AbstractContextManager[Connection]:
         """All or nothing, and on disk when it ends. The lock comes first, so what is read inside holds."""
-        return self._transaction("BEGIN IMMEDIATE")
 
+    @abstractmethod
+    def lock(self, name: str) -> Lock:
+        """For work that outlasts a transaction. The name must do as a file's."""
+
+    @abstractmethod
     def copy_to(self, path: Path) -> None:
-        """A consistent copy, even while others write."""
-        with self._connected() as db:
-            db.exec_driver_sql("VACUUM INTO ?", (str(path),))
+        """A consistent copy in a new SQLite file, even while others write."""
 
     def close(self) -> None:
         self._engine.dispose()
 
-    @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
-        with self._connected() as db:
-            db.exec_driver_sql(begin)
-            yield db
-            db.commit()
-
-    @contextmanager
-    def _connected(self) -> Iterator[Connection]:
+    def brought_up_to_date(self, backups: Path) -> Self:
+        """An older study is first copied into that folder. One that is refused is closed."""
         try:
-            with self._engine.connect() as db:
-                yield db
-        except IntegrityError:
+            with self.read() as db:
+                found = format_of(db)
+            if found is None:
+                raise StoreError(f"{self.name} is not a study's database, or is damaged.", DAMAGED)
+            if found != FORMAT:
+                from adjudica.stores.migrations.run import upgrade_from
+
+                upgrade_from(self, found, backups)
+        except BaseException:
+            self.close()
             raise
-        except (DatabaseError, sqlite3.DatabaseError) as error:
-            cause = getattr(error, "orig", error)
-            code = "_".join(getattr(cause, "sqlite_errorname", "").split("_")[:2])
-            if code not in _HINTS:
-                raise
-            raise StoreError(f"Cannot use {self.path}: {cause}.", _HINTS[code]) from None
-
-    def _format(self) -> str:
-        with self.read() as db:
-            found = None
-            if inspect(db).has_table("alembic_version"):
-                found = db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-        if found is None:
-            raise StoreError(f"{self.path} is not a study's database, or is damaged.", _DAMAGED)
-        return str(found)
+        return self
 
 
-def _configure(connection: sqlite3.Connection, _record: Any) -> None:
-    # The driver would begin only at the first write, after the reads that the write depends on.
-    connection.isolation_level = None
-    connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA cache_size = -32768")
+def format_of(db: Connection) -> str | None:
+    if not inspect(db).has_table("alembic_version"):
+        return None
+    found = db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    return None if found is None else str(found)

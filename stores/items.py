@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Row, bindparam, func, select
 
 from adjudica.codebooks.items import Item, Text, Turn
+from adjudica.stores.dialects import json_field, json_list
 from adjudica.stores.schema import item, item_content
-from adjudica.stores.sql import Connection, chunks, to_json
+from adjudica.stores.sql import STREAMED, Connection, chunks, to_json
 
 _WHOLE = select(item, item_content.c.meta, item_content.c.body).join_from(item, item_content)
 _ONE = _WHOLE.where(item.c.pk == bindparam("pk"))
@@ -80,7 +81,7 @@ def fetch(db: Connection, pks: Iterable[int]) -> dict[int, Item]:
 
 def stream(db: Connection) -> Iterator[tuple[int, Item]]:
     """Every item that is not withdrawn, in the order imported."""
-    for row in db.execute(_WHOLE.where(LIVE).order_by(item.c.pk)):
+    for row in db.execute(_WHOLE.where(LIVE).order_by(item.c.pk), execution_options=STREAMED):
         yield row.pk, _item(row)
 
 
@@ -100,7 +101,7 @@ def count(db: Connection) -> int:
 
 def twins(db: Connection) -> list[list[int]]:
     """Each set of items that have the same prompt and texts."""
-    same = select(func.json_group_array(item.c.pk)).where(READABLE).group_by(item.c.digest)
+    same = select(json_list(item.c.pk)).where(READABLE).group_by(item.c.digest)
     return sorted(sorted(json.loads(pks)) for pks in db.scalars(same.having(func.count() > 1)))
 
 
@@ -108,7 +109,7 @@ def column_names(db: Connection) -> list[str]:
     """What items can be filtered or grouped by. The first item of each import speaks for it."""
     firsts = select(func.min(item.c.pk)).where(LIVE).group_by(item.c.batch)
     names: dict[str, None] = {}
-    for first in fetch(db, db.scalars(firsts).all()).values():
+    for _, first in sorted(fetch(db, db.scalars(firsts).all()).items()):
         names |= dict.fromkeys(["system"] * bool(first.systems) + ["group"] * (first.group is not None))
         names |= dict.fromkeys(first.metadata)
     return list(names)
@@ -116,9 +117,7 @@ def column_names(db: Connection) -> list[str]:
 
 def column(name: str) -> ColumnElement[Any]:
     """The value of `system`, `group` or a metadata column, for use in a query on `item`."""
-    pairs = func.json_each(item_content.c.meta).table_valued("key", "value")
-    own = (item_content.c.item == item.c.pk) & (pairs.c.key == name)
-    value = select(pairs.c.value).select_from(item_content.join(pairs, pairs.c.key.is_not(None))).where(own)
+    value = select(json_field(item_content.c.meta, name)).where(item_content.c.item == item.c.pk)
     found = value.correlate(item).scalar_subquery()
     return func.coalesce(item.c[name], found) if name in ("system", "group") else found
 

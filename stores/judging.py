@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Integer, cast, exists, func, or_, select
 
 from adjudica.codebooks.answers import LabelStatus, RulingStatus
+from adjudica.stores.dialects import json_length
 from adjudica.stores.items import LIVE, READABLE
 from adjudica.stores.schema import item, item_content, judge, label, question_version, ruling, verdict
 from adjudica.stores.sql import Connection
@@ -36,7 +37,7 @@ def shuffled_items(db: Connection, *, readable: bool, labelled: bool) -> Iterato
 
 
 def pairs_among(db: Connection, items: Sequence[int]) -> set[int]:
-    is_pair = func.json_array_length(item_content.c.body) == 3
+    is_pair = json_length(item_content.c.body) == 3
     return set(db.scalars(select(item_content.c.item).where(item_content.c.item.in_(items), is_pair)))
 
 
@@ -55,5 +56,6 @@ def commonest_reasons(db: Connection, judge_pk: int, limit: int = 3) -> list[tup
     """Status, reason and count of a judge's verdicts without a value."""
     query = select(verdict.c.status, verdict.c.reason, func.count().label("n"))
     query = query.where(CURRENT, verdict.c.judge == judge_pk, verdict.c.value.is_(None))
-    query = query.group_by(verdict.c.status, verdict.c.reason).order_by(func.count().desc()).limit(limit)
+    query = query.group_by(verdict.c.status, verdict.c.reason).limit(limit)
+    query = query.order_by(func.count().desc(), verdict.c.status, verdict.c.reason)
     return [(row.status, row.reason, row.n) for row in db.execute(query)]

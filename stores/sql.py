@@ -10,9 +10,12 @@ from typing import TypeVar
 from sqlalchemy import Connection as Connection
 from sqlalchemy.dialects.sqlite import insert as upsert
 
-__all__ = ["Connection", "chunks", "new_id", "now", "to_json", "upsert"]
+__all__ = ["STREAMED", "Connection", "chunks", "new_id", "now", "to_json", "upsert"]
 
 T = TypeVar("T")
+
+STREAMED = {"stream_results": True}
+"""Options for a long query, all of whose rows a server would otherwise send at once."""
 
 
 def new_id() -> str:

@@ -1,16 +1,61 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from adjudica.study.core import Study
+from support.postgres import Postgres, programs
 from support.studies import YES_NO, add_items
+
+ON_BOTH = ("stores", "workflow")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Keep every test's studies on PostgreSQL.")
+
+
+def pytest_generate_tests(metafunc):
+    if "database" not in metafunc.fixturenames or metafunc.definition.get_closest_marker("sqlite_only"):
+        return
+    if metafunc.config.getoption("--postgres") or metafunc.definition.get_closest_marker("postgres_only"):
+        metafunc.parametrize("database", ["postgresql"])
+    elif metafunc.definition.path.parent.name in ON_BOTH:
+        metafunc.parametrize("database", ["sqlite", "postgresql"])
+
+
+@pytest.fixture
+def database():
+    return "sqlite"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not (programs() and find_spec("psycopg")):
+        missing = pytest.fail if os.environ.get("ADJUDICA_REQUIRE_POSTGRES") else pytest.skip
+        missing("PostgreSQL's initdb is not on PATH, or the postgres extra is not installed")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def new_location(database, tmp_path, request):
+    """Gives places for studies on the database under test."""
+    if database == "postgresql":
+        server = request.getfixturevalue("postgres")
+        return lambda _name="study": server.empty_place()
+    return lambda name="study": tmp_path / name
 
 
 @pytest.fixture(autouse=True)
-def _no_study_or_key_from_outside(monkeypatch):
+def _nothing_from_outside(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / "data"))
     for name in os.environ:
-        if name == "ADJUDICA_STUDY" or name.endswith(("_API_KEY", "_AUTH_TOKEN", "_BASE_URL")):
+        if (
+            name == "ADJUDICA_STUDY"
+            or name.startswith("PG")
+            or name.endswith(("_API_KEY", "_AUTH_TOKEN", "_BASE_URL"))
+        ):
             monkeypatch.delenv(name)
 
 
@@ -24,12 +69,12 @@ def shared():
 
 
 @pytest.fixture
-def new_study(tmp_path):
+def new_study(new_location):
     """Makes studies with items i1, i2, ... and closes them afterwards."""
     opened = []
 
     def make(codebook=YES_NO, items=0):
-        opened.append(Study.create(tmp_path / f"study{len(opened) or ''}", codebook))
+        opened.append(Study.create(new_location(f"study{len(opened) or ''}"), codebook))
         if items:
             add_items(opened[-1], items)
         return opened[-1]

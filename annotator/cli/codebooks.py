@@ -87,17 +87,16 @@ def check(
     """Find mistakes in a codebook. Shows what it would do to the study, and changes nothing."""
     from adjudica.codebooks.files import parse_codebook, read_settings
     from adjudica.study.codebook_history import preview
-    from adjudica.study.core import DATABASE
+    from adjudica.study.locations import folder_of, holds_study
     from adjudica.study.revisions import CODEBOOK
 
-    folder = Path(study_path(study)).expanduser()
-    folder = folder.parent if folder.name == DATABASE else folder
-    path, in_study = file or folder / CODEBOOK, (folder / DATABASE).is_file()
+    location = study_path(study)
+    path, in_study = file or folder_of(location) / CODEBOOK, holds_study(location)
     if (file is None and not path.exists()) or (study and not in_study):
         open_study(study).close()  # Restores a deleted file, or says that there is no study.
     text = read_settings(path)
     codebook = parse_codebook(text, name=path.name)
-    revision = preview(folder, text) if in_study else None
+    revision = preview(location, text) if in_study else None
     if json:
         made = {"revision": _as_json(revision)} if revision else {}
         print_json({"questions": [question.id for question in codebook.questions], **made})

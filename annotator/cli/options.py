@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 StudyOption = Annotated[
     str | None,
     typer.Option(
-        "--study", metavar="PATH", help="The study's folder. Default: $ADJUDICA_STUDY, or this one."
+        "--study",
+        metavar="PATH",
+        help="The study's folder, or postgresql://… Default: $ADJUDICA_STUDY, or this one.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -29,7 +29,9 @@ def demo(
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to keep the study.")],
+    location: Annotated[
+        str, typer.Argument(metavar="DIR", help="Where to keep the study: a folder, or postgresql://…")
+    ],
     codebook: Annotated[
         str,
         typer.Option(
@@ -41,15 +43,17 @@ def init(
     """Start a study."""
     from adjudica.codebooks.files import find_codebook, parse_codebook
     from adjudica.study.core import Study
+    from adjudica.study.locations import shown
 
     text = find_codebook(codebook)
     parse_codebook(text, name=codebook)
-    with Study.create(folder, text) as study:
-        say(f"Started a study in {folder}. It asks:")
+    with Study.create(location, text) as study:
+        say(f"Started a study in {shown(location)}. It asks:")
         for question in study.codebook.questions:
             say(f"  {question.id}: {question.text}")
-    warn(f"To ask something else, edit {folder / 'codebook.toml'}.")
-    warn(f"Next: cd {folder}, then `adjudica import items FILE`, or just `adjudica`.")
+    warn(f"To ask something else, edit {study.folder / 'codebook.toml'}.")
+    there = "set ADJUDICA_STUDY to that address" if study.database.on_server else f"cd {location}"
+    warn(f"Next: {there}, then `adjudica import items FILE`, or just `adjudica`.")
 
 
 def status(study: StudyOption = None, json: JsonOption = False) -> None:

@@ -9,14 +9,14 @@ from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.files import parse_codebook
 from adjudica.codebooks.model import Question
 from adjudica.stores import questions, studies, wordings
-from adjudica.stores.database import Database
 from adjudica.stores.files import write_text
 from adjudica.stores.questions import Version
 from adjudica.stores.sql import Connection
 from adjudica.stores.studies import Document
 from adjudica.study import revisions
 from adjudica.study.cases import Dispute, cases
-from adjudica.study.core import DATABASE, Study
+from adjudica.study.core import Study
+from adjudica.study.locations import Location, connect
 from adjudica.study.revisions import CODEBOOK
 from adjudica.study.succession import successors
 
@@ -97,10 +97,10 @@ def to_recheck(study: Study) -> int:
         return len({case.item for case in cases(study, db, touched) if case.dispute == Dispute.STALE})
 
 
-def preview(path: Path, text: str) -> Revision | None:
+def preview(location: Location, text: str) -> Revision | None:
     """The revision that this text would make in the study there, if any. Nothing is kept."""
     codebook = parse_codebook(text)
-    database = Database.open(path / DATABASE)
+    database = connect(location)
     try:
         with database.write() as db:
             before = studies.documents(db, CODEBOOK, limit=1)[0].version
@@ -117,7 +117,7 @@ def replace_text(study: Study, before: str, text: str) -> None:
     study.refresh()
     if text_of(study) != before:
         raise AdjudicaError("Somebody else revised the codebook meanwhile, so this was not saved.")
-    preview(study.folder, text)
+    preview(study.location, text)
     write_text(study.folder / CODEBOOK, text)
     study.refresh()
 

@@ -1,6 +1,5 @@
-"""A study: a folder with a database, and editable copies of its codebook and judges."""
+"""A study: a database, and editable copies of its codebook and judges."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,13 +9,14 @@ from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.files import parse_codebook, read_settings
 from adjudica.codebooks.model import Codebook, Question
 from adjudica.stores import questions, studies
+from adjudica.stores.addresses import is_address
 from adjudica.stores.database import Database
-from adjudica.stores.files import replacing, write_text
 from adjudica.stores.sql import Connection
-from adjudica.study import revisions
+from adjudica.study import locations, revisions
+from adjudica.study.editable import own_copy, shared_copy
+from adjudica.study.locations import DATABASE, Location
 from adjudica.study.revisions import CODEBOOK
 
-DATABASE = "study.db"
 JUDGES = "judges.toml"
 
 _NO_JUDGES = """\
@@ -29,10 +29,6 @@ _NO_JUDGES = """\
 """
 
 
-class NoStudyError(AdjudicaError):
-    """The folder holds no study."""
-
-
 class CodebookChangedError(AdjudicaError):
     """Somebody revised the codebook after this program read it. `Study.refresh` catches up."""
 
@@ -43,8 +39,10 @@ class Study:
     versions: dict[str, questions.Version]
     """The current version of each question, by id: `.question` and `.pk` are what rows refer to."""
 
-    def __init__(self, folder: Path, database: Database) -> None:
-        self.folder = folder
+    def __init__(self, location: Location, database: Database) -> None:
+        self.folder = locations.folder_of(location)
+        self.location = str(location if database.on_server else self.folder.resolve())
+        """Opens this study from anywhere. It may hold a password."""
         self.database = database
         self.read = database.read
         self.write = database.write
@@ -54,42 +52,25 @@ class Study:
         self.refresh()
 
     @classmethod
-    def create(cls, folder: Path, codebook_text: str, *, seed: int = 0, notice: str = "") -> Self:
+    def create(cls, location: Location, codebook_text: str, *, seed: int = 0, notice: str = "") -> Self:
         codebook = parse_codebook(codebook_text)
-        if (folder / DATABASE).exists():
-            raise AdjudicaError(f"{folder} already holds a study.", "Choose another folder.")
-        if (folder / CODEBOOK).exists() and read_settings(folder / CODEBOOK) != codebook_text:
-            raise AdjudicaError(
-                f"{folder / CODEBOOK} exists and is another codebook.",
-                f"Start from it with --codebook {folder / CODEBOOK}, or choose another folder.",
-            )
-        folder.mkdir(parents=True, exist_ok=True)
-        with replacing(folder / DATABASE) as draft:
-            database = Database.create(draft)
-            try:
-                with database.write() as db:
-                    studies.create(db, folder.resolve().name, seed, notice)
-                    studies.add_document(db, JUDGES, _NO_JUDGES)
-                    revisions.adopt(db, codebook_text, codebook)
-            finally:
-                database.close()
-        study = cls.open(folder)
-        study.editable(JUDGES)
-        return study
+        folder = locations.folder_of(location)
+        if not is_address(location) and not (folder / DATABASE).exists():
+            _refuse_another_codebook(folder / CODEBOOK, codebook_text)
+
+        def fill(db: Connection) -> None:
+            studies.create(db, locations.name_of(location), seed, notice)
+            studies.add_document(db, JUDGES, _NO_JUDGES)
+            revisions.adopt(db, codebook_text, codebook)
+
+        locations.establish(location, fill)
+        return cls.open(location)
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> Self:
-        folder = Path(path).expanduser()
-        if folder.name == DATABASE:
-            folder = folder.parent
-        if not (folder / DATABASE).is_file():
-            raise NoStudyError(
-                f"There is no study in {folder.resolve()}.",
-                "Name one with --study PATH, start one with `adjudica init`, or try `adjudica demo`.",
-            )
-        database = Database.open(folder / DATABASE)
+    def open(cls, location: Location) -> Self:
+        database = locations.connect(location)
         try:
-            return cls(folder, database)
+            return cls(location, database)
         except BaseException:
             database.close()
             raise
@@ -105,6 +86,7 @@ class Study:
             except AdjudicaError as error:
                 way_back = f"Mend {self.folder / CODEBOOK}, or delete it to get the last good version back."
                 raise type(error)(error.message, f"{error.hint}\n{way_back}".strip()) from None
+            self.editable(CODEBOOK)  # Notes that the copy and the study agree again.
         with self.read() as db:
             latest = studies.documents(db, CODEBOOK, limit=1)[0]
             self.versions = questions.current_versions(db)
@@ -119,15 +101,16 @@ class Study:
 
                 with self.write() as db:
                     adopt(db, text, self.codebook)
+                self.editable(JUDGES)
 
     def editable(self, name: str) -> tuple[str, bool]:
         """An editable copy's text, and whether it differs from the study's. A missing one is restored."""
-        with self.read() as db:
-            stored = studies.documents(db, name, limit=1)[0].text
-        if not (self.folder / name).exists():
-            write_text(self.folder / name, stored)
-        text = read_settings(self.folder / name)
-        return text, text != stored
+
+        def stored() -> str:
+            with self.read() as db:
+                return studies.documents(db, name, limit=1)[0].text
+
+        return (own_copy if self.database.on_server else shared_copy)(self.folder / name, stored)
 
     @contextmanager
     def write_answers(self) -> Iterator[Connection]:
@@ -138,6 +121,11 @@ class Study:
                     "The codebook has just been revised, so this was not saved.", "Try again."
                 )
             yield db
+
+    @property
+    def workplace(self) -> Path:
+        """Where the files that a user makes go by default."""
+        return Path.cwd() if self.database.on_server else self.folder
 
     def questions_by_pk(self) -> dict[int, Question]:
         """In the codebook's order."""
@@ -151,3 +139,11 @@ class Study:
 
     def __exit__(self, *_exception: object) -> None:
         self.close()
+
+
+def _refuse_another_codebook(path: Path, text: str) -> None:
+    if path.exists() and read_settings(path) != text:
+        raise AdjudicaError(
+            f"{path} exists and is another codebook.",
+            f"Start from it with --codebook {path}, or choose another folder.",
+        )

@@ -25,7 +25,7 @@ def index(study: Study, carry_on: Callable[[int, int], bool] = lambda _done, _to
             return False
         with study.read() as db:
             found = items.fetch(db, chunk)
-        texts = [(pk, search.indexable(found[pk].full_text)) for pk in chunk]
+            texts = [(pk, search.indexable(db, found[pk].full_text)) for pk in chunk]
         writes = 1 + sum(len(text) for _, text in texts) // _CHARACTERS_PER_WRITE
         for part in chunks(texts, max(len(texts) // writes, 1)):
             with study.write() as db:

@@ -178,7 +178,7 @@ class ExportScreen(StudyScreen):
 
     def _path(self, typed: str) -> Path:
         # Path.expanduser would raise on a ~name that is nobody's.
-        return (self.study.folder / os.path.expanduser(typed.strip())).resolve()  # noqa: PTH111
+        return (self.study.workplace / os.path.expanduser(typed.strip())).resolve()  # noqa: PTH111
 
     def _run(self, work: Callable[[Path], str], path: Path) -> None:
         def ended(title: str, text: str, busy: bool = False) -> None:

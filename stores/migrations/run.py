@@ -6,7 +6,9 @@ from alembic import command
 from alembic.config import Config
 from alembic.script import ScriptDirectory
 
-from adjudica.stores.database import Database, StoreError
+from adjudica.stores.database import Database, StoreError, format_of
+from adjudica.stores.files import replacing
+from adjudica.stores.sql import Connection
 
 
 def configuration() -> Config:
@@ -15,21 +17,23 @@ def configuration() -> Config:
     return config
 
 
-def upgrade(database: Database) -> None:
+def upgrade(db: Connection, to: str = "head") -> None:
     config = configuration()
-    with database.write() as db:
-        config.attributes["connection"] = db
-        command.upgrade(config, "head")
+    config.attributes["connection"] = db
+    command.upgrade(config, to)
 
 
-def upgrade_from(database: Database, found: str) -> None:
+def upgrade_from(database: Database, found: str, backups: Path) -> None:
     known = {script.revision for script in ScriptDirectory.from_config(configuration()).walk_revisions()}
     if found not in known:
         raise StoreError(
-            f"{database.path} was written by a newer Adjudica (format {found}), and has been left as it is.",
+            f"{database.name} was written by a newer Adjudica (format {found}), and has been left as it is.",
             "Upgrade Adjudica to open it.",
         )
-    backup = database.path.with_name(f"{database.path.stem}.format-{found}.db")
-    backup.unlink(missing_ok=True)
-    database.copy_to(backup)
-    upgrade(database)
+    # Under the write lock, so that the copy misses nothing, and is not replaced by one of a migrated study.
+    with database.write() as db:
+        if format_of(db) == found:
+            backups.mkdir(parents=True, exist_ok=True)
+            with replacing(backups / f"study.format-{found}.db") as draft:
+                database.copy_to(draft)
+            upgrade(db)

@@ -13,6 +13,7 @@ from sqlalchemy.schema import CreateIndex, CreateTable, ExecutableDDLElement
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.stores.database import FORMAT, Database
 from adjudica.stores.schema import metadata
+from adjudica.stores.sqlite import SqliteDatabase
 
 _APPLICATION = int.from_bytes(b"AdjP")
 _FORMAT_TABLE = "CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"
@@ -47,7 +48,7 @@ def create(path: Path) -> Database:
         db.executescript(f"BEGIN; PRAGMA application_id = {_APPLICATION}; {';'.join(_schema())}; COMMIT")
         with db:
             db.execute("INSERT INTO alembic_version VALUES (?)", (FORMAT,))
-    return Database.open(path)
+    return SqliteDatabase.open(path)
 
 
 def open_checked(path: Path) -> Database:
@@ -72,7 +73,7 @@ def open_checked(path: Path) -> Database:
             raise damaged(path, "rows are missing")
         # Another tool may have turned WAL on, which would keep the latest labels in a second file.
         db.execute("PRAGMA journal_mode = DELETE")
-    return Database.open(path)
+    return SqliteDatabase.open(path)
 
 
 @contextmanager

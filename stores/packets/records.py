@@ -59,4 +59,4 @@ def merges(db: Connection, packet_id: str) -> list[dict[str, Any]]:
 
 def _logged(db: Connection, packet_id: str, action: str) -> list[dict[str, Any]]:
     query = select(study_event.c.details).filter_by(subject=SUBJECT + packet_id, action=action)
-    return [json.loads(details) for details in db.scalars(query)]
+    return [json.loads(details) for details in db.scalars(query.order_by(study_event.c.pk))]

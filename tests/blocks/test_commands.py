@@ -67,7 +67,7 @@ def test_a_mistake_is_explained_and_begins_nothing(study, arguments, code, said)
 def test_the_decision_is_on_disk_when_the_screen_shows_it(new_study):
     study = judged(new_study(items=10), 10)
     command = ("block", "audit", "gpt", "--label", "yes", "--as", "ana", "--tolerance", 0.9)
-    with Terminal(*command, "--study", study.folder) as terminal:
+    with Terminal(*command, "--study", study.location) as terminal:
         terminal.wait_for("Text of item")
         terminal.send("y")
         terminal.wait_for("Accepted")

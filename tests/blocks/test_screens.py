@@ -66,7 +66,7 @@ async def test_refusals_are_walked_and_cannot_be_accepted(new_study):
 
 async def test_a_definition_changed_during_an_audit_ends_it(study):
     async with opened(study, partial(AuditScreen, auditing(study)), "ana") as pilot:
-        with type(study).open(study.folder) as elsewhere:
+        with type(study).open(study.location) as elsewhere:
             edit_codebook(elsewhere, "Is it a scam?", "Is it fraud?")
         await press(pilot, "y")
         assert "The question has changed" in shown(pilot)

@@ -38,7 +38,7 @@ def test_an_edit_reaches_the_file_and_the_database(new_study):
     assert (study.codebook.question().definition, study.codebook_version) == ("Anew.", 2)
     assert "# who a judge is told it is" in (study.folder / "codebook.toml").read_text()
     (study.folder / "codebook.toml").unlink()
-    with Study.open(study.folder) as again:
+    with Study.open(study.location) as again:
         assert again.codebook == study.codebook
 
 

@@ -28,7 +28,7 @@ def test_tables_and_figures_are_those_of_the_commands(new_study, tmp_path):
     add_items(
         inner, [Item(id, ("t" + id,), metadata={"text": "m", "via": "web"}) for id in ("007", "b", "c")]
     )
-    study = adjudica.open_study(inner.folder)
+    study = adjudica.open_study(inner.location)
     assert study.gold().empty and study.labels().empty
     add_labels(inner, "ann", {"007": "yes", "b": "no", "c": "no"})
     add_labels(inner, "bob", {"007": "yes", "b": "no", "c": "yes"})
@@ -68,6 +68,8 @@ async def test_the_knowledge_test_runs_inside_an_event_loop_and_prints_nothing(n
     inner = new_study(SOURCED, 12)
     with ModelServer(Planted(stable)) as server:
         add_judge(inner, "m", server)
-        first, again = (adjudica.open_study(inner.folder).knowledge_test("m")["judges"][0] for _ in range(2))
+        first, again = (
+            adjudica.open_study(inner.location).knowledge_test("m")["judges"][0] for _ in range(2)
+        )
     assert (first["calls"], again["calls"], len(first["kappas"])) == (96, 0, 6)
     assert capsys.readouterr() == ("", "")

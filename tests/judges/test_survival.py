@@ -19,7 +19,7 @@ KEY = "sk-canary-0123456789"
 
 @contextmanager
 def running(study, *arguments, python=("-m", "adjudica")):
-    command = [sys.executable, *python, "judge", "run", "--study", study.folder, *arguments]
+    command = [sys.executable, *python, "judge", "run", "--study", study.location, *arguments]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(command, env=os.environ | {"MINE": KEY}, **pipes) as process:
         try:

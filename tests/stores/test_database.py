@@ -22,6 +22,7 @@ def test_the_migrations_give_the_declared_schema(new_study):
         assert compare_metadata(MigrationContext.configure(db), metadata) == []
 
 
+@pytest.mark.sqlite_only
 def test_commits_are_durable_and_references_checked(new_study):
     with new_study().read() as db:
         settings = [
@@ -52,6 +53,7 @@ def test_writers_that_read_first_neither_collide_nor_lose_anything(new_study):
         assert sorted(pool.map(add, range(80))) == list(range(1, 81))
 
 
+@pytest.mark.sqlite_only
 def test_a_newer_study_is_refused_untouched(new_study):
     study = new_study(items=2)
     study.close()
@@ -65,6 +67,7 @@ def test_a_newer_study_is_refused_untouched(new_study):
 
 
 @pytest.mark.parametrize("keep", [0, 50, 5000])
+@pytest.mark.sqlite_only
 def test_a_truncated_database_gets_a_clear_error(new_study, keep):
     study = new_study(items=2)
     study.close()

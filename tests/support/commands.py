@@ -21,8 +21,8 @@ class Ran(NamedTuple):
 
 
 def adjudica(*arguments, study=None):
-    """`study` is a Study or its folder."""
-    where = [] if study is None else ["--study", getattr(study, "folder", study)]
+    """`study` is a Study or where it is."""
+    where = [] if study is None else ["--study", getattr(study, "location", study)]
     out, err, code = io.StringIO(), io.StringIO(), 0
     with (
         patch("sys.argv", ["adjudica", *map(str, (*arguments, *where))]),

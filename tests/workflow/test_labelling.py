@@ -203,7 +203,7 @@ def test_no_label_is_taken_under_an_outdated_codebook_or_in_a_closed_round(new_s
     study = new_study(items=2)
     new_round(study, Plan("pilot", ["ana"]))
     work = Labelling(study, "ana")
-    with Study.open(study.folder) as elsewhere:
+    with Study.open(study.location) as elsewhere:
         edit_codebook(elsewhere, "Is it a scam?", "Is it fraud?")
     with pytest.raises(CodebookChangedError):
         work.answer("yes")

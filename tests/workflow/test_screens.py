@@ -188,7 +188,7 @@ async def test_nothing_can_be_ruled_while_the_queue_is_read_again(new_study, mon
         work, slow = pilot.app.screen.work, Event()
         waiting = work.waiting
         monkeypatch.setattr(work, "waiting", lambda *which: slow.wait(20) and waiting(*which))
-        with closing(Study.open(study.folder)) as elsewhere:
+        with closing(Study.open(study.location)) as elsewhere:
             edit_codebook(elsewhere, "Is it a scam?", "Was money lost?")
         await pilot.press("y", "y", "x")
         slow.set()

@@ -14,7 +14,7 @@ SLOW = ("numpy", "pandas", "scipy", "sklearn", "httpx", "alembic")
 
 
 def labelling(study, **options):
-    terminal = Terminal("label", "--as", "ana", "--study", study.folder, **options)
+    terminal = Terminal("label", "--as", "ana", "--study", study.location, **options)
     terminal.wait_for("skip")
     return terminal
 

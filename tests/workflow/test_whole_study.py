@@ -33,8 +33,8 @@ def truth(question, item):
     return TRUTH[question][int(item) % 2]
 
 
-def test_every_kind_goes_from_a_file_to_gold(tmp_path):
-    folder, table = tmp_path / "study", tmp_path / "items.csv"
+def test_every_kind_goes_from_a_file_to_gold(tmp_path, new_location):
+    folder, table = new_location(), tmp_path / "items.csv"
     (tmp_path / "own.toml").write_text(EVERY_KIND)
     words = (
         "a caller posed as the bank,sound advice,nonsense",
@@ -95,11 +95,13 @@ async def test_the_demo_has_something_on_every_screen(tmp_path):
     assert adjudica("status", "--json", study=folder).json["labels"] == before["labels"] + 2
 
 
+@pytest.mark.sqlite_only
 def test_the_demo_never_takes_over_a_folder(tmp_path, new_study):
     assert "a study of your own" in adjudica("demo", new_study().folder).err
     assert "not empty" in adjudica("demo", tmp_path).err
 
 
+@pytest.mark.sqlite_only
 def test_the_study_is_found_by_flag_variable_or_folder(new_study, monkeypatch, tmp_path):
     one, two = new_study(items=1), new_study(items=2)
     monkeypatch.chdir(tmp_path)
@@ -111,6 +113,7 @@ def test_the_study_is_found_by_flag_variable_or_folder(new_study, monkeypatch, t
     assert adjudica("--study", one.folder, "status", "--json").json["items"] == 1
 
 
+@pytest.mark.sqlite_only
 def test_init_never_overwrites(new_study, tmp_path):
     assert "already holds a study" in adjudica("init", new_study().folder, "--codebook", "refusal").err
     (tmp_path / "codebook.toml").write_text(EVERY_KIND)

@@ -12,7 +12,8 @@ from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.items import Item
 from adjudica.stores import assignments, batches, items, labels, raters, rounds, rulings
 from adjudica.study import round_upkeep
-from adjudica.study.core import DATABASE, Study
+from adjudica.study.core import Study
+from adjudica.study.locations import DATABASE
 from adjudica.study.rounds import Plan, new_round
 
 NOTICE = "Synthetic demo: a model wrote the texts, and the labels and rulings of the synthetic raters."

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from adjudica.codebooks.errors import AdjudicaError, suggest
-from adjudica.codebooks.files import read_settings
 from adjudica.judges.files import FILE, parse_judges, parse_settings, with_judge, without_judge
 from adjudica.judges.services import LOCAL
 from adjudica.judges.settings import Settings
@@ -106,12 +105,12 @@ def troubles(study: Study, judge: int) -> list[str]:
 
 
 def _edit(study: Study, change: Callable[[str], str]) -> list[Judge]:
-    study.editable(FILE)
     # Under the write lock, so that two edits at once both survive.
     with study.write() as db:
-        text = change(read_settings(study.folder / FILE))
+        text = change(study.editable(FILE)[0])
         adopted = adopt(db, text, study.codebook)
         write_text(study.folder / FILE, text)
+    study.editable(FILE)  # Notes that the copy and the study agree again.
     return adopted
 
 

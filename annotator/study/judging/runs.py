@@ -8,7 +8,6 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 from adjudica.judges.prices import Budget
-from adjudica.stores.claims import Claim
 from adjudica.study.core import Study
 from adjudica.study.judging.adoption import Judge
 from adjudica.study.judging.asking import Asker
@@ -72,7 +71,7 @@ class Run:
                     task.cancel()
 
     async def _one(self, asker: Asker, work: Work) -> None:
-        progress, claim = asker.progress, Claim(asker.study.folder, asker.judge.fingerprint)
+        progress, claim = asker.progress, asker.study.database.lock(asker.judge.fingerprint)
         try:
             await self._after_members(asker.judge)
             while not claim.take():
