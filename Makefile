@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 CODE := annotator judges stores exports codebooks
 
-.PHONY: demo test lint bench screenshots install dev linked clean
+.PHONY: demo test lint check-install commands bench screenshots install dev linked clean
 
 demo: install
 	@$(BIN)/python -m adjudica demo
@@ -17,6 +17,14 @@ lint: dev
 	$(BIN)/python -m ruff format --check .
 	$(BIN)/python -m mypy
 	$(BIN)/lint-imports
+
+# FROM=git installs the last commit by URL instead of a wheel; ON=python3.13 picks the interpreter.
+check-install: dev
+	PYTHONPATH=tests $(BIN)/python tests/check_install.py $(if $(FROM),--from $(FROM)) $(if $(ON),--python $(ON))
+
+# Rewrites docs/commands.md, and adds what is new to the list of public names.
+commands: dev
+	PYTHONPATH=tests $(BIN)/python tests/list_commands.py
 
 screenshots: dev
 	PYTHONPATH=tests $(BIN)/python tests/screenshots.py

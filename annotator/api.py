@@ -98,6 +98,7 @@ class Study:
         runs: int = RUNS,
         stop_early: bool = False,
         sample: int | None = None,
+        labelled: bool = False,
         max_cost: float | None = None,
     ) -> Result:
         """Calls the judges' models for the replies that the study lacks. An interrupt keeps what came in."""
@@ -107,7 +108,14 @@ class Study:
 
         with self._opened() as study, ThreadPoolExecutor(1) as thread:
             plan = plans.plan(
-                study, judges, question=question, tau=tau, runs=runs, stop_early=stop_early, sample=sample
+                study,
+                judges,
+                question=question,
+                tau=tau,
+                runs=runs,
+                stop_early=stop_early,
+                sample=sample,
+                labelled=labelled,
             )
             run, testing = Run(study, plan.judges, max_cost), Testing(plan)
             try:

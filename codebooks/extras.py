@@ -1,5 +1,6 @@
 """Parts that are installed only on request."""
 
+import sys
 from importlib.util import find_spec
 
 from adjudica.codebooks.errors import AdjudicaError
@@ -19,5 +20,6 @@ def require_extra(name: str, purpose: str) -> None:
     if not has_extra(name):
         raise AdjudicaError(
             f"{purpose} needs the `{name}` extra, which is not installed.",
-            f"In Adjudica's folder, with its environment active: pip install '.[{name}]'",
+            # With this interpreter, pip keeps the Adjudica that is here, wherever it came from.
+            f'Install it with: {sys.executable} -m pip install "adjudica[{name}]"',
         )

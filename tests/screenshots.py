@@ -1,20 +1,31 @@
-"""Writes docs/images from the real app on the demo study: `make screenshots`."""
+"""Writes docs/images from the real app, on the demo and the first study: `make screenshots`."""
 
 import asyncio
 import re
+import shutil
 import tempfile
 from pathlib import Path
 
+from adjudica.study.core import Study
 from adjudica.study.demo.building import YOU, open_demo
 from adjudica.tui.home import HomeScreen
+from support.commands import adjudica
+from support.manual import ROOT, follow
 from support.screens import opened, press
 
-FOLDER = Path(__file__).parents[1] / "docs" / "images"
-KEYS = {"label": "l", "moderate": "md", "ranking": "r"}
+FOLDER = ROOT / "docs" / "images"
+OF_THE_DEMO = {"label": "l", "moderate": "md", "ranking": "r"}
+OF_THE_FIRST_STUDY = {
+    "round new pilot": ("first-label", "l"),
+    "queue": ("first-moderate", "m"),
+    "status": ("first-home", ""),
+    "rank": ("first-mistakes", ["r", "enter"]),
+}
+"""By the command after which each is taken."""
 
 
-async def picture(study, name, keys):
-    async with opened(study, HomeScreen, YOU, size=(110, 28)) as pilot:
+async def picture(study, person, name, keys, size):
+    async with opened(study, HomeScreen, person, size=size) as pilot:
         await press(pilot, *keys)
         drawing = pilot.app.export_screenshot(title="adjudica")
     # The fonts would be fetched from another host.
@@ -23,8 +34,22 @@ async def picture(study, name, keys):
     (FOLDER / f"{name}.svg").write_text(drawing, encoding="utf-8")
 
 
+def run_and_picture(*arguments):
+    """On a copy, since looking at labels is recorded."""
+    ran = adjudica(*arguments)
+    for command, (name, keys) in OF_THE_FIRST_STUDY.items():
+        if " ".join(arguments).startswith(command):
+            with (
+                tempfile.TemporaryDirectory() as aside,
+                Study.open(shutil.copytree(".", Path(aside, "scams"))) as study,
+            ):
+                asyncio.run(picture(study, "ana", name, keys, (80, 24)))
+    return ran
+
+
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch, open_demo(Path(scratch, "demo")) as demo:
-        for name, keys in KEYS.items():
-            asyncio.run(picture(demo, name, keys))
+    with tempfile.TemporaryDirectory() as scratch:
+        with open_demo(Path(scratch, "demo")) as demo:
+            for name, keys in OF_THE_DEMO.items():
+                asyncio.run(picture(demo, YOU, name, keys, (110, 28)))
+        follow(ROOT / "docs" / "first-study.md", Path(scratch), run_and_picture)

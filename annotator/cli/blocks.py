@@ -41,7 +41,7 @@ Tolerance = Annotated[
 
 @app.command("list")
 def list_blocks(
-    judge: Annotated[str | None, typer.Argument(metavar="[JUDGE]", help="Default: every judge.")] = None,
+    judge: Annotated[str | None, typer.Argument(metavar="JUDGE", help="Default: every judge.")] = None,
     label: Label = None,
     least: Least = None,
     most: Most = None,

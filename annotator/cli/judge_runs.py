@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from adjudica.study.judging.progress import Progress
     from adjudica.study.judging.runs import Run, Work
 
-Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: every judge.")]
+Names = Annotated[list[str] | None, typer.Argument(metavar="NAME", help="Default: every judge.")]
 _GRACE_SECONDS = 5
 _LOG_SECONDS = 15
 

@@ -22,14 +22,13 @@ if TYPE_CHECKING:
 
 
 def knowledge_test(
-    judges: Annotated[
-        list[str] | None, typer.Argument(metavar="[JUDGE]...", help="Default: every LLM.")
-    ] = None,
+    judges: Annotated[list[str] | None, typer.Argument(metavar="JUDGE", help="Default: every LLM.")] = None,
     tau: Annotated[float, typer.Option(metavar="T", help="The kappa that every source must reach.")] = TAU,
     runs: Annotated[int, typer.Option(metavar="N", help="How often to run the whole test.")] = RUNS,
     stop_early: Annotated[bool, typer.Option("--stop-early", help="Stop once failure is certain.")] = False,
     vote: Annotated[bool, typer.Option("--vote", help="Add each vote across sources as a judge.")] = False,
     sample: Annotated[int | None, typer.Option(metavar="N", help="Only N random items.")] = None,
+    labelled: Annotated[bool, typer.Option("--labelled", help="Only items that people labelled.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would send and cost.")] = False,
     max_cost: Annotated[float | None, typer.Option(metavar="USD", help="Never spend more than this.")] = None,
     question: QuestionOption = None,
@@ -47,7 +46,14 @@ def knowledge_test(
 
     with open_study(study) as opened:
         plan = plans.plan(
-            opened, judges or (), question=question, tau=tau, runs=runs, stop_early=stop_early, sample=sample
+            opened,
+            judges or (),
+            question=question,
+            tau=tau,
+            runs=runs,
+            stop_early=stop_early,
+            sample=sample,
+            labelled=labelled,
         )
         run, testing = Run(opened, plan.judges, max_cost), Testing(plan)
         for line in (*plan.warnings, f"{plan.size}."):

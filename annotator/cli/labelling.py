@@ -31,7 +31,7 @@ ReasonOption = Annotated[
 def label(
     packet: Annotated[
         str | None,
-        typer.Argument(metavar="[PACKET]", help="A file you were sent. It needs no --as or study."),
+        typer.Argument(metavar="PACKET", help="A file you were sent. It needs no --as or study."),
     ] = None,
     rater: Annotated[str | None, typer.Option("--as", metavar="RATER", help="Your name.")] = None,
     study: StudyOption = None,

@@ -41,7 +41,7 @@ def agreement(
     file: Annotated[
         str | None,
         typer.Argument(
-            metavar="[FILE]",
+            metavar="FILE",
             help="A ratings file to read instead of a study: a row per label or a column per rater.",
         ),
     ] = None,

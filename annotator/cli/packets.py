@@ -36,7 +36,7 @@ def make(
 
 @app.command()
 def merge(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Packets and workbooks.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Packets and workbooks.")],
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:

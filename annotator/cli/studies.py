@@ -11,9 +11,7 @@ from adjudica.cli.output import print_json, print_table, say, warn
 
 
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to keep it.")] = Path(
-        "adjudica-demo"
-    ),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to keep it.")] = Path("adjudica-demo"),
 ) -> None:
     """Look around a half-finished study. Needs no key, account or server."""
     from adjudica.study.demo.building import YOU, open_demo

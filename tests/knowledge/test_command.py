@@ -119,6 +119,14 @@ def test_a_result_is_stored_with_model_date_sources_and_settings(planted):
     ]
 
 
+def test_labelled_keeps_to_the_items_that_people_labelled(planted):
+    study, _ = planted(stable)
+    assert "Leave out --labelled" in adjudica("knowledge-test", "--labelled", study=study).err
+    add_labels(study, "ana", {"i1": "yes", "i2": "no"})
+    report = knowledge(study, "--labelled")
+    assert (report["items"], report["calls"]) == (2, 2 * 4 * 2)
+
+
 def test_calls_and_cost_come_first_and_a_test_cut_short_resumes(planted):
     study, server = planted(stable, options=("--max-tokens", 5))
     assert adjudica("knowledge-test", "--dry-run", "--json", study=study).json["judges"][0]["calls"] == 192

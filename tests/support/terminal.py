@@ -15,12 +15,14 @@ import pyte
 
 
 class Terminal:
-    def __init__(self, *arguments, python=("-m", "adjudica"), size=(80, 24), env=None):
+    def __init__(
+        self, *arguments, python=("-m", "adjudica"), size=(80, 24), env=None, executable=sys.executable
+    ):
         self._fd, child = pty.openpty()
         fcntl.ioctl(child, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
         environment = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
         self.process = subprocess.Popen(
-            [sys.executable, *python, *map(str, arguments)],
+            [executable, *python, *map(str, arguments)],
             stdin=child,
             stdout=child,
             stderr=child,

@@ -88,6 +88,7 @@ def plan(
     runs: int = RUNS,
     stop_early: bool = False,
     sample: int | None = None,
+    labelled: bool = False,
 ) -> Plan:
     """With no judge named, every LLM is tested."""
     if not 0 < tau < 1:
@@ -96,7 +97,9 @@ def plan(
         raise UsageError(f"A test has from 1 to {_MOST_RUNS} runs.", f"The published test has {RUNS}.")
     asked = chosen_question(study, question)
     sources, models = _sources(asked), _models(study, judges)
-    if not (items := Scope(sample=sample).items(study)):
+    if not (items := Scope(sample=sample, labelled=labelled).items(study)):
+        if labelled:
+            raise AdjudicaError("People have labelled no item that has text.", "Leave out --labelled.")
         raise AdjudicaError("The study has no item with text.", "Add some with `adjudica import items FILE`.")
     return Plan(asked, sources, models, items, tau, runs, stop_early)
 

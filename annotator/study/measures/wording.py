@@ -56,7 +56,7 @@ def reliability(alpha: Estimate, target: float | None) -> str:
         return f"There are too few items to tell whether alpha reaches the codebook's target of {target:g}."
     grades = ["too low to rely on", "fit for tentative conclusions", "reliable"]
     worst, best = (grades[(end >= _TENTATIVE) + (end >= _RELIABLE)] for end in (alpha.low, alpha.high))
-    verdict = worst if worst == best else f"between {worst} and {best}"
+    verdict = worst if worst == best else f"anywhere from {worst}, to {best}"
     return (
         f"Alpha runs from 0 (chance) to 1 (perfect). By Krippendorff's marks of .667 and .8 it is {verdict}."
     )

@@ -1,0 +1,123 @@
+"""Installs Adjudica outside the checkout, with no extra, and uses it there: `make check-install`."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import tomllib
+import zipfile
+from contextlib import chdir, contextmanager
+from functools import partial
+from pathlib import Path
+
+from support.commands import Ran
+from support.manual import ROOT, follow, truth
+from support.terminal import Terminal
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+FOLDERS = PROJECT["tool"]["setuptools"]["package-dir"]
+NEEDS = {
+    "local": [("judge", "add", "small", "--model", "local/some/model"), ("judge", "run", "small")],
+    "postgres": [("status", "--study", "postgresql:///none?host=/no/such/folder")],
+}
+"""For each extra, commands of which one must stop for lack of it."""
+
+
+@contextmanager
+def step(name):
+    began = time.monotonic()
+    yield
+    print(f"ok  {name} ({time.monotonic() - began:.0f} s)", flush=True)
+
+
+def pip(*arguments):
+    done = subprocess.run([sys.executable, "-m", "pip", *map(str, arguments)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+
+
+def build_wheel(scratch):
+    """From a copy, since a build would overwrite the build/ folder that the editable install lives in."""
+    source = scratch / "source"
+    for folder in FOLDERS.values():
+        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    wanted = {
+        f"{package.replace('.', '/')}/{path.relative_to(source / folder).as_posix()}"
+        for package, folder in FOLDERS.items()
+        for path in (source / folder).rglob("*")
+        if path.is_file()
+    }
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    pip("wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", scratch, source)
+    (wheel,) = scratch.glob("*.whl")
+    with zipfile.ZipFile(wheel) as packed:
+        held = {name for name in packed.namelist() if ".dist-info/" not in name}
+    assert held == wanted, f"the wheel lacks {sorted(wanted - held)} and adds {sorted(held - wanted)}"
+    return wheel
+
+
+def install(python, what, environment):
+    """Gives the installed command. Modules are compiled as they are used, which saves most of a minute."""
+    subprocess.run([python, "-m", "venv", "--without-pip", environment], check=True)
+    pip("--python", environment, "install", "--no-compile", "-c", ROOT / "constraints.txt", what)
+    return environment / "bin" / "adjudica"
+
+
+def run(command, *arguments):
+    done = subprocess.run([command, *arguments], capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    return Ran(done.returncode, done.stdout, done.stderr)
+
+
+def check_demo(terminal):
+    with terminal("demo") as screen:
+        screen.wait_for("Press m to settle", timeout=180)
+        screen.send("l")
+        screen.wait_for("0 of 10 done")
+        screen.send("q")
+        screen.wait_for("Press m to settle")
+        screen.send("r")
+        screen.wait_for("tfidf-baseline")
+        screen.send("q")
+        screen.wait_for("Press m to settle")
+        screen.send("q")
+        assert screen.wait_for_exit() == 0, screen.text
+
+
+def check_extras(adjudica):
+    assert set(NEEDS) == set(PROJECT["project"]["optional-dependencies"]) - {"dev"}
+    for extra, commands in NEEDS.items():
+        ran = next((ran for words in commands if (ran := adjudica(*words)).code), None)
+        assert ran, f"nothing asked for the {extra} extra"
+        assert ran.code == 1 and "Traceback" not in ran.err, ran
+        assert f'pip install "adjudica[{extra}]"' in " ".join((ran.out + ran.err).split()), ran
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--from", dest="origin", choices=("wheel", "git"), default="wheel")
+    parser.add_argument("--python", default=sys.executable)
+    asked = parser.parse_args()
+    for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "ADJUDICA_STUDY"):
+        os.environ.pop(name, None)
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        scratch = Path(folder)
+        with step(f"install from {asked.origin}"):
+            what = build_wheel(scratch) if asked.origin == "wheel" else f"git+{ROOT.as_uri()}"
+            command = install(asked.python, what, scratch / "environment")
+        adjudica, terminal = partial(run, command), partial(Terminal, executable=command, python=())
+        with step(f"--version, on {run(command.with_name('python'), '--version').out.strip()}"):
+            assert adjudica("--version").out == f"adjudica {PROJECT['project']['version']}\n"
+        with step("the demo"):
+            check_demo(terminal)
+        with step("docs/first-study.md"):
+            gold = follow(ROOT / "docs" / "first-study.md", scratch, adjudica, terminal)
+            assert len(gold) == 30 and all(label == truth(item) for item, (label, _) in gold.items())
+        with step("each missing extra names its install command"), chdir("scams"):
+            check_extras(adjudica)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+import re
+
+import pytest
+
+from support.manual import ROOT, blocks
+from support.surface import commands, commands_page, flags
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def links(page):
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.fixture(scope="module")
+def known():
+    return commands()
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for target, anchor in links(page):
+        assert target.exists(), target
+        assert not anchor or anchor in anchors(target), (target.name, anchor)
+
+
+def test_the_readme_lists_every_page_and_every_picture_is_shown():
+    assert set(PAGES[1:]) <= {target for target, _ in links(PAGES[0])}
+    assert set((ROOT / "docs" / "images").iterdir()) <= {
+        target for page in PAGES for target, _ in links(page)
+    }
+
+
+@each_page
+def test_the_commands_and_flags_that_a_page_shows_exist(page, known):
+    inline = re.findall(r"`([^`]+)`", prose(page))
+    for text in [*(block.replace("\\\n", " ") for _, block in blocks(page)), *inline]:
+        for line in re.findall(r"(?:^|\$ |&& )(adjudica [^#&>\n]*)", text, re.MULTILINE):
+            path, rest = "adjudica", line.split()[1:]
+            while (
+                rest and rest[0].islower() and rest[0][0] != "-" and hasattr(known[path].command, "commands")
+            ):
+                path += f" {rest.pop(0)}"
+                assert path in known, line
+            assert set(re.findall(r" (--[a-z-]+)", line)) <= {*flags(known[path]), "--help"}, line
+
+
+def test_the_page_of_commands_is_up_to_date():
+    assert (ROOT / "docs" / "commands.md").read_text("utf-8") == commands_page(), "run `make commands`"
