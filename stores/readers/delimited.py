@@ -5,13 +5,13 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import TextIO
 
 from adjudica.codebooks.errors import UsageError
 from adjudica.stores.readers import limits, names
 from adjudica.stores.readers.encoding import TextSource
-from adjudica.stores.readers.grid import Line, Lines, find_header, grid_table, is_blank
+from adjudica.stores.readers.grid import Line, Lines, Runs, find_header, grid_table, is_blank
 from adjudica.stores.readers.limits import ReadError
 from adjudica.stores.readers.table import ReadOptions, Table
 
@@ -19,6 +19,8 @@ _SEPARATORS = {"comma": ",", "tab": "\t", "semicolon": ";", "pipe": "|"}
 _ONE_COLUMN = "\uffff"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
 _HEAD = 2**18
+_PIECE = 2**16
+_RUN = 1000
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,11 @@ def read_delimited(text: TextSource, options: ReadOptions) -> Table:
     def lines() -> Lines:
         return _lines(text, dialect, skip_first=bool(declared))
 
+    def runs() -> Runs:
+        return _runs(text, dialect, skip_first=bool(declared))
+
     name = "TSV" if dialect.separator == "\t" else "CSV"
-    table = grid_table(text.source, name, lines, header_row, padded=True)
+    table = grid_table(text.source, name, lines, header_row, padded=True, runs=runs)
     table.decimal_comma = dialect.separator == ";"
     return table
 
@@ -145,6 +150,30 @@ def _lines(text: TextSource, dialect: _Dialect, *, skip_first: bool) -> Lines:
                 yield number, cells
         except csv.Error as error:
             raise _broken(f"{text.source.name}, row {number + 1}", error) from None
+
+
+def _runs(text: TextSource, dialect: _Dialect, *, skip_first: bool) -> Runs:
+    """The same lines with no Python between them. It gives up without a reason, and `_lines` finds any."""
+    number, size, limit = 1 + skip_first, 0, limits.ROW_CHARACTERS
+    unreadable = ReadError(f"{text.source.name} has to be read row by row.")
+
+    def pieces(stream: TextIO) -> Iterator[io.StringIO]:
+        nonlocal size
+        while piece := stream.read(_PIECE) + stream.readline(limit):
+            if (size := size + len(piece)) > limit // 2:  # A row may have begun in the run before.
+                raise unreadable
+            yield io.StringIO(piece, newline="")
+
+    with text.open() as stream:
+        if skip_first:
+            stream.readline()
+        rows = dialect.reader(chain.from_iterable(pieces(stream)))
+        try:
+            while run := list(islice(rows, _RUN)):
+                yield number, run
+                number, size = number + len(run), 0
+        except csv.Error:
+            raise unreadable from None
 
 
 def _broken(place: str, error: csv.Error) -> ReadError:

@@ -32,6 +32,10 @@ class Entry(NamedTuple):
     cells: Cells
 
 
+def is_total(item: str) -> bool:
+    return item.casefold().rstrip(":") in _TOTALS
+
+
 class EntryReader:
     """An empty cell is no entry. `numbered` lets rows stand for items where a file has no ids."""
 
@@ -45,7 +49,7 @@ class EntryReader:
         id, slots, made_id = self.layout.id or "", self.layout.slots, self._made_id
         roles = ("question", "rater", "kind", "status")
         questions, raters, kinds, statuses = (self.layout.columns.get(role, "") for role in roles)
-        identifier, rater_name, number, item = names.identifier, cache(self._rater_name), 0, ""
+        identifier, rater_name, number, item = names.identifier, cache(self.rater_name), 0, ""
         for number, cells in self.selection:
             item = made_id(number, cells) if made_id else identifier(cells.get(id, ""))
             for column, rater, kind, question, note in slots:
@@ -64,7 +68,7 @@ class EntryReader:
                     question = cells.get(questions, "").strip() or question
                 remark = cells.get(note, "") if note else ""
                 yield Entry(number, item, question, rater, kind, text, status, remark, cells)
-        if item.casefold().rstrip(":") in _TOTALS and any(cells.get(slot.column) for slot in slots):
+        if is_total(item) and any(cells.get(slot.column) for slot in slots):
             raise ReadError(f"{self.table.place(number)} is a row of totals, {item!r}.", "Delete that row.")
 
     def again(self) -> "EntryReader":
@@ -89,7 +93,7 @@ class EntryReader:
             item.id if (item := reader.item(number, cells, count_twins=by_row)) else ""
         )
 
-    def _rater_name(self, cell: str) -> str:
+    def rater_name(self, cell: str) -> str:
         """Case and padding make no other rater. Punctuation might, so that is only pointed out."""
         name = self._spellings.setdefault(names.comparable(cell), " ".join(names.identifier(cell).split()))
         if (alike := self._lookalikes.setdefault(names.key(name), name)) != name and alike and name:

@@ -1,8 +1,9 @@
 """A grid of cells as a table: finding the header, and checking each row against it."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from itertools import islice
 
 from adjudica.codebooks.display import counted, one_line
@@ -14,8 +15,69 @@ from adjudica.stores.readers.table import Row, Table
 
 Line = tuple[int, list[str]]
 Lines = Generator[Line, None, None]
+Runs = Iterator[tuple[int, list[list[str]]]]
+"""Consecutive lines, after the number of the first."""
+Block = tuple[Sequence[int], Sequence[Sequence[str]]]
+"""Some rows' numbers, and their cells column by column."""
 
 _TOP_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Reads the rows under the header."""
+
+    source: Source
+    lines: Callable[[], Lines]
+    runs: Callable[[], Runs] | None
+    header_row: int
+    titles: list[str]
+    """The header as typed."""
+    header: list[str]
+    padded: bool
+
+    def __call__(self) -> Iterator[Row]:
+        header = self.header
+        with closing(self.lines()) as reading:
+            for number, cells in self._checked(reading):
+                yield number, dict(zip(header, cells, strict=False))
+
+    def blocks(self, columns: Sequence[str]) -> Iterator[Block]:
+        """The same rows, several times quicker. Only a run with something odd in it is checked row by row."""
+        width, places = len(self.header), [self.header.index(column) for column in columns]
+        assert self.runs is not None
+        for first, rows in self.runs():
+            numbers: Sequence[int] = range(first, first + len(rows))
+            if first <= self.header_row or not (cells := self._regular(rows)):
+                if not (kept := list(self._checked(enumerate(rows, first)))):
+                    continue
+                numbers = [number for number, _ in kept]
+                cells = list(zip(*(row + [""] * width for _, row in kept), strict=False))
+            yield numbers, [cells[place] for place in places]
+
+    def _regular(self, rows: list[list[str]]) -> list[tuple[str, ...]] | None:
+        """The columns, if no row can be ragged, blank or the header again."""
+        try:
+            cells = list(zip(*rows, strict=True))
+        except ValueError:
+            return None
+        if len(cells) != len(self.header) or not all(map(str.strip, cells[0])):
+            return None
+        return None if self.titles[0] in cells[0] else cells
+
+    def _checked(self, lines: Iterable[Line]) -> Iterator[Line]:
+        start, titles, width = self.header_row, self.titles, len(self.header)
+        needed = max((index + 1 for index, title in enumerate(titles) if title.strip()), default=width)
+        for line in lines:
+            number, cells = line
+            if number <= start or (not (cells and cells[0].strip()) and is_blank(cells)):
+                continue
+            if cells == titles and width > 1:
+                self.source.note("Left out a repeat of the header.")
+                continue
+            if len(cells) != width and (not is_blank(cells[width:]) or (self.padded and len(cells) < needed)):
+                raise _ragged(f"{self.source.name}, row {number}", cells, width, start)
+            yield line
 
 
 def is_blank(cells: Sequence[str]) -> bool:
@@ -23,7 +85,13 @@ def is_blank(cells: Sequence[str]) -> bool:
 
 
 def grid_table(
-    source: Source, format: str, lines: Callable[[], Lines], header_row: int | None, *, padded: bool
+    source: Source,
+    format: str,
+    lines: Callable[[], Lines],
+    header_row: int | None,
+    *,
+    padded: bool,
+    runs: Callable[[], Runs] | None = None,
 ) -> Table:
     """`padded` says that the format writes every cell of a row, so that a short row is a broken one."""
     with closing(lines()) as reading:
@@ -33,21 +101,7 @@ def grid_table(
     check_width(source.name, max(len(cells) for _, cells in top))
     start, titles = _header(source, top, header_row)
     header = _distinct(source, titles, [cells for number, cells in top if number > start])
-    width = len(header)
-    needed = max((index + 1 for index, title in enumerate(titles) if title.strip()), default=width)
-
-    def read() -> Iterator[Row]:
-        with closing(lines()) as reading:
-            for number, cells in reading:
-                if number <= start or (not (cells and cells[0].strip()) and is_blank(cells)):
-                    continue
-                if cells == titles and width > 1:
-                    source.note("Left out a repeat of the header.")
-                    continue
-                if len(cells) != width and (not is_blank(cells[width:]) or (padded and len(cells) < needed)):
-                    raise _ragged(f"{source.name}, row {number}", cells, width, start)
-                yield number, dict(zip(header, cells, strict=False))
-
+    read = Grid(source, lines, runs, start, titles, header, padded)
     in_doubt = header_row is None and _reads_like_data(titles)
     return Table(source, format, read, header=header, header_in_doubt=in_doubt)
 

@@ -1,18 +1,20 @@
 """A bare ratings file, read with no study and no codebook."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import compress
+from dataclasses import dataclass
+
+import numpy as np
 
 from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import suggest
 from adjudica.codebooks.kinds.base import as_number
 from adjudica.codebooks.rounds import Purpose
+from adjudica.stores.coded import Ints
 from adjudica.stores.readers import names
 from adjudica.stores.readers.cells import Misfits, contradiction, identity, looks_numeric, readings
 from adjudica.stores.readers.entries import Entry, EntryReader
+from adjudica.stores.readers.entry_columns import EntryColumns, entry_columns
 from adjudica.stores.readers.filters import Selection
 from adjudica.stores.readers.label_columns import Layout, Who
 from adjudica.stores.readers.limits import ReadError
@@ -20,21 +22,6 @@ from adjudica.stores.readers.table import Table
 from adjudica.stores.readers.tools import own
 
 _MISSING = {"na", "n/a", "nan", "null", "#n/a", ".", "-"}
-
-
-@dataclass
-class _Typed:
-    """One question's entries, a list per field: a million tuples would keep the garbage collector busy."""
-
-    question: str
-    rows: list[int] = field(default_factory=list)
-    items: list[str] = field(default_factory=list)
-    raters: list[str] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
-
-    def only(self, kept: list[bool]) -> "_Typed":
-        items, raters, texts = (list(compress(part, kept)) for part in (self.items, self.raters, self.texts))
-        return _Typed(self.question, list(compress(self.rows, kept)), items, raters, texts)
 
 
 @dataclass(frozen=True)
@@ -45,9 +32,9 @@ class Ratings:
     raters: list[str]
     labels: list[str]
     """Each of the three in order of first appearance."""
-    item: list[int]
-    rater: list[int]
-    label: list[int]
+    item: Ints
+    rater: Ints
+    label: Ints
 
     @property
     def numeric(self) -> bool:
@@ -74,33 +61,30 @@ def collect_ratings(
 ) -> dict[str, Ratings]:
     """By the file's `question` column, or under "". With a `scale`, every label has to be on it."""
     table = selection.table
-    gathered: dict[str, _Typed] = {}
-    by_spelling: dict[str, _Typed] = {}
-    others = 0
-    entries: Iterable[Entry] = EntryReader(selection, layout, numbered=True)
     if table.format == own.LABELS:
         table.source.note("Used each rater's first blind label on randomly picked items, as a study does.")
-        entries = _headline(entries)
-    for row, item, question, rater, kind, text, _, _, _ in entries:
-        if kind not in kinds or not text:
-            others += 1
-            continue
-        if (typed := by_spelling.get(question)) is None:
-            typed = by_spelling[question] = gathered.setdefault(names.comparable(question), _Typed(question))
-        typed.rows.append(row)
-        typed.items.append(item)
-        typed.raters.append(rater)
-        typed.texts.append(text)
-    if others:
+        entries = EntryColumns.of(_headline(EntryReader(selection, layout, numbered=True)))
+    else:
+        entries = entry_columns(selection, layout)
+    wanted = entries.kind.having(kinds.__contains__) & entries.text.having(bool)
+    if others := len(wanted) - int(wanted.sum()):
         table.source.note(f"Left out {counted(others, 'entry', 'entries')}: skips, verdicts or rulings.")
-    if not gathered:
+    if not wanted.any():
         raise ReadError(
             f"{table.name} holds no labels by people.", "Name their columns with --label or --raters."
         )
     return {
-        typed.question: _coded(table, typed, _labels(table, typed, mapping, scale))
-        for typed in gathered.values()
+        question: _coded(table, typed, _labels(table, typed, mapping, scale))
+        for question, typed in _by_question(entries.only(wanted))
     }
+
+
+def _by_question(entries: EntryColumns) -> Iterator[tuple[str, EntryColumns]]:
+    """Under the first spelling of each."""
+    codes, questions = entries.question.mapped(names.comparable)
+    order = np.argsort(codes, kind="stable") if len(questions) > 1 else None
+    parts = [entries] if order is None else map(entries.at, np.split(order, np.bincount(codes).cumsum()[:-1]))
+    return ((part.question.names[0], part) for part in parts)
 
 
 def _headline(entries: Iterable[Entry]) -> Iterator[Entry]:
@@ -113,9 +97,11 @@ def _headline(entries: Iterable[Entry]) -> Iterator[Entry]:
             yield entry._replace(text=how.blind_label)
 
 
-def _labels(table: Table, typed: _Typed, mapping: Mapping[str, str], scale: Sequence[str]) -> dict[str, str]:
+def _labels(
+    table: Table, typed: EntryColumns, mapping: Mapping[str, str], scale: Sequence[str]
+) -> dict[str, str]:
     """The label that each text spells. Texts that are dropped or missing are left out."""
-    counts = Counter(typed.texts)
+    counts = dict(zip(typed.text.names, np.bincount(typed.text.codes).tolist(), strict=True))
     read = {
         text: found[-1] for text in counts if (found := readings(text, table, mapping)) and found != ["[]"]
     }
@@ -134,9 +120,8 @@ def _labels(table: Table, typed: _Typed, mapping: Mapping[str, str], scale: Sequ
         else:
             misfits.counts[text] = 0
     if misfits.counts:
-        for row, text in zip(typed.rows, typed.texts, strict=True):
-            if text in misfits.counts:
-                misfits.add(text, row)
+        for entry in np.flatnonzero(typed.text.having(misfits.counts.__contains__)):
+            misfits.add(typed.text.name(entry), int(typed.row[entry]))
         if scale:
             raise misfits.error("labels that are not on the scale", f"The scale is {', '.join(scale)}.")
         raise misfits.error(
@@ -146,31 +131,22 @@ def _labels(table: Table, typed: _Typed, mapping: Mapping[str, str], scale: Sequ
     return labels
 
 
-def _coded(table: Table, typed: _Typed, labels: dict[str, str]) -> Ratings:
-    if not labels.keys() >= set(typed.texts):
-        typed = typed.only([text in labels for text in typed.texts])
-    items, raters = _codes(typed.items), _codes(typed.raters)
-    item, rater = [items[name] for name in typed.items], [raters[name] for name in typed.raters]
-    keys = [code * len(raters) + other for code, other in zip(item, rater, strict=True)]
-    if len(set(keys)) < len(keys):
-        return _coded(table, _without_repeats(table, typed, keys, labels), labels)
-    codes = _codes(labels.values())
-    by_text = {text: codes[label] for text, label in labels.items()}
+def _coded(table: Table, typed: EntryColumns, labels: dict[str, str]) -> Ratings:
+    typed = typed.only(typed.text.having(labels.__contains__))
+    item, rater, label = typed.item, typed.rater, typed.text.mapped(labels.__getitem__)
+    keys = item.codes.astype(np.int64) * len(rater.names) + rater.codes
+    kept = slice(None) if np.diff(np.sort(keys)).all() else _without_repeats(table, typed, keys, label.codes)
     return Ratings(
-        list(items), list(raters), list(codes), item, rater, [by_text[text] for text in typed.texts]
+        item.names, rater.names, label.names, item.codes[kept], rater.codes[kept], label.codes[kept]
     )
 
 
-def _codes(values: Iterable[str]) -> dict[str, int]:
-    return {value: code for code, value in enumerate(dict.fromkeys(values))}
-
-
-def _without_repeats(table: Table, typed: _Typed, keys: list[int], labels: dict[str, str]) -> _Typed:
-    firsts: dict[int, int] = {}
-    for index, key in enumerate(keys):
-        first = firsts.setdefault(key, index)
-        if labels[typed.texts[first]] != labels[typed.texts[index]]:
-            both = [(typed.rows[at], typed.texts[at]) for at in (first, index)]
-            raise contradiction(table, typed.raters[index], typed.items[index], *both)
+def _without_repeats(table: Table, typed: EntryColumns, keys: Ints, labels: Ints) -> Ints:
+    """Where each rater first answers each item."""
+    _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+    if len(differing := np.flatnonzero(labels != labels[firsts[which]])):
+        second = int(differing[0])
+        both = [(int(typed.row[at]), typed.text.name(at)) for at in (firsts[which[second]], second)]
+        raise contradiction(table, typed.rater.name(second), typed.item.name(second), *both)
     table.source.note(f"Left out {counted(len(keys) - len(firsts), 'repeat')} of the same label.")
-    return typed.only([firsts[key] == index for index, key in enumerate(keys)])
+    return np.sort(firsts)

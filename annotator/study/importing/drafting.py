@@ -64,7 +64,7 @@ def _name_from(layout: Layout) -> str:
 
 
 def _question(id: str, ratings: Ratings) -> Any:
-    counts = Counter(ratings.labels[code] for code in ratings.label)
+    counts = Counter(ratings.labels[code] for code in ratings.label.tolist())
     if (shape := _shape(counts)) is None:
         return None
     settings, remark = shape

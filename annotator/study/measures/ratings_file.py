@@ -1,8 +1,5 @@
 """Agreement in a bare ratings file, with no study and no codebook."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,10 +12,10 @@ from adjudica.codebooks.kinds.multi import Multi, listed_parts
 from adjudica.codebooks.kinds.number import Number
 from adjudica.codebooks.kinds.scale import Scale
 from adjudica.stats.ratings import Ratings
-from adjudica.stores.coded import Coded, Coder
+from adjudica.stores.coded import Coded, Coder, first_places
 from adjudica.stores.readers import names
 from adjudica.stores.readers import ratings as reader
-from adjudica.stores.readers.entries import EntryReader
+from adjudica.stores.readers.entry_columns import entry_columns
 from adjudica.stores.readers.files import open_table
 from adjudica.stores.readers.filters import Selection, parse_mapping
 from adjudica.stores.readers.label_columns import LabelColumns, Layout, choose_layout
@@ -64,7 +61,7 @@ def file_agreement(
         raise UsageError(
             "--scale takes two or more different labels.", "For example: --scale low,medium,high"
         )
-    with _collector_paused(), open_table(request.file, request.options) as table:
+    with open_table(request.file, request.options) as table:
         layout = choose_layout(table, request.columns)
         selection = Selection(table, request.where)
         # Among sets an empty list is an answer, and the scale lists their members.
@@ -95,18 +92,6 @@ def file_agreement(
     return result, [f"Read {table.name} with {flags}", *guess, *table.source.notes]
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes millions of rows and no cycles, and collections would scan all that is kept."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
 def _evidence(
     read: reader.Ratings, scale: tuple[str, ...], level: str | None, groups: dict[str, str]
 ) -> Evidence:
@@ -118,9 +103,7 @@ def _evidence(
     number = {name: at for at, name in enumerate(raters)}
     rater = np.array([number[name] for name in read.raters], np.int32)[read.rater]
     code = np.array([*map(levels.code, values)], np.int32)[read.label]
-    ratings = Ratings.of(
-        np.array(read.item, np.int32), rater, code, len(read.items), len(raters), len(levels)
-    )
+    ratings = Ratings.of(read.item, rater, code, len(read.items), len(raters), len(levels))
     design = design_of(_coded(groups, read).codes if groups else np.zeros(0, int))
     return Evidence(levels, raters, np.arange(ratings.items), ratings, design)
 
@@ -159,15 +142,18 @@ def _level(levels: Levels, wanted: str | None) -> str:
 
 def _by_item(selection: Selection, layout: Layout, column: str) -> dict[str, str]:
     """What a column says of each item."""
-    found: dict[str, str] = {}
-    for entry in EntryReader(Selection(selection.table, selection.where), layout, numbered=True):
-        value = names.identifier(entry.cells.get(column, ""))
-        if value and found.setdefault(entry.item, value) != value:
-            raise AdjudicaError(
-                f"{selection.table.place(entry.row)}: item {entry.item} has two values of {column!r}.",
-                f"An item can have only one. To look at some rows alone, use --where {column}=VALUE.",
-            )
-    return found
+    entries = entry_columns(Selection(selection.table, selection.where), layout, column)
+    entries = entries._replace(extra=entries.extra.mapped(names.identifier))
+    entries = entries.only(entries.extra.having(bool))
+    item, value = entries.item, entries.extra
+    first = value.codes[first_places(item.codes, len(item.names))]
+    if len(others := np.flatnonzero(value.codes != first[item.codes])):
+        place = selection.table.place(entries.row[others[0]])
+        raise AdjudicaError(
+            f"{place}: item {item.name(others[0])} has two values of {column!r}.",
+            f"An item can have only one. To look at some rows alone, use --where {column}=VALUE.",
+        )
+    return dict(zip(item.names, map(value.names.__getitem__, first.tolist()), strict=True))
 
 
 def _coded(column: dict[str, str], read: reader.Ratings) -> Coded:
