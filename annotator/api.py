@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
 from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.codebooks.scratch import scratch_folder
 from adjudica.exports import columns
 from adjudica.exports.frames import as_frame, write_frame
 from adjudica.stats.findings import RUNS, TAU
@@ -156,8 +156,8 @@ def agreement(
     if not isinstance(frame, pd.DataFrame):
         raise UsageError("agreement takes a DataFrame.", "For a study, use open_study(path).agreement().")
     named = LabelColumns(item, rater, label, tuple(map(str, raters)))
-    with _system_errors(), TemporaryDirectory() as folder:
-        write_frame(frame, path := Path(folder, "DataFrame"))
+    with _system_errors(), scratch_folder() as folder:
+        write_frame(frame, path := folder / "DataFrame")
         options = ReadOptions(encoding="utf-8", separator=",", header_row=1)
         request = FileRequest(str(path), named, options, question, scale=tuple(map(str, scale)))
         result, read = file_agreement(request, level=level, pairs=pairs)

@@ -1,7 +1,16 @@
 """The one root of every error that a user can act on."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+FULL_DISK = "Free some disk space and try again. Everything confirmed earlier is safe."
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_SYSTEM_HINTS = dict.fromkeys(_NO_ROOM, FULL_DISK) | {
+    errno.EROFS: "Choose a place that you can write to.",
+    # Windows says this of a file that is open in Excel.
+    errno.EACCES: "Check its permissions and its folder's, and that no other program has it open.",
+}
 
 
 class AdjudicaError(Exception):
@@ -18,7 +27,7 @@ class AdjudicaError(Exception):
     @staticmethod
     def from_system(error: OSError) -> "AdjudicaError":
         where = f"Cannot use {error.filename}" if error.filename else "The system refused"
-        return AdjudicaError(f"{where}: {error.strerror or error}.")
+        return AdjudicaError(f"{where}: {error.strerror or error}.", _SYSTEM_HINTS.get(error.errno or 0, ""))
 
 
 class UsageError(AdjudicaError):

@@ -2,16 +2,15 @@
 
 import json
 import os
-import secrets
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.scratch import scratch_beside
 from adjudica.exports.columns import MANIFEST
 
-_LITTER = {".DS_Store", "Thumbs.db"}
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 class ReleaseExistsError(AdjudicaError):
@@ -50,9 +49,9 @@ def replacing_folder(folder: Path, replace: bool) -> Iterator[Path]:
     """A folder to fill, which takes the place of `folder` once it is complete and on disk."""
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
-    draft, earlier = (folder.with_name(f".{folder.name}.{secrets.token_hex(4)}") for _ in range(2))
-    draft.mkdir()
-    try:
+    with scratch_beside(folder) as aside:
+        draft, earlier = aside / "draft", aside / "earlier"
+        draft.mkdir()
         yield draft
         for name in files_in(draft):
             with (draft / name).open("r+b") as written:
@@ -66,6 +65,3 @@ def replacing_folder(folder: Path, replace: bool) -> Iterator[Path]:
             if earlier.exists():
                 earlier.rename(folder)
             raise
-        shutil.rmtree(earlier, ignore_errors=True)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)

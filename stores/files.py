@@ -1,23 +1,22 @@
 """Writing files whole or not at all."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from adjudica.codebooks.scratch import scratch_beside
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A file to write beside `path`, which takes its place once it is complete and on disk."""
-    draft = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
-    try:
+    with scratch_beside(path) as aside:
+        draft = aside / path.name
         yield draft
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -4,14 +4,13 @@ A file is read and checked in constant memory. The SQL here runs on the scratch 
 """
 
 import sqlite3
-import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
-from pathlib import Path
 from typing import NamedTuple
 
 from adjudica.codebooks.items import Item
+from adjudica.codebooks.scratch import scratch_folder
 from adjudica.stores import arrivals, items
 from adjudica.stores.database import StoreError
 from adjudica.stores.sql import Connection, chunks
@@ -97,9 +96,9 @@ _FEW = 5000
 @contextmanager
 def staged(new: Iterable[tuple[int, Item]], seed: int) -> Iterator["Stage"]:
     """Takes each item with the number of its row."""
-    with tempfile.TemporaryDirectory(prefix="adjudica-") as folder:
+    with scratch_folder() as folder:
         try:
-            with closing(sqlite3.connect(Path(folder) / "stage.db")) as scratch:
+            with closing(sqlite3.connect(folder / "stage.db")) as scratch:
                 scratch.executescript(_TABLES)
                 for chunk in chunks(new, 200):
                     encoded = [(row, *items.encode(source, seed)) for row, source in chunk]
@@ -110,7 +109,7 @@ def staged(new: Iterable[tuple[int, Item]], seed: int) -> Iterator["Stage"]:
                 yield Stage(scratch)
         except sqlite3.OperationalError as error:
             raise StoreError(
-                f"Cannot write to {Path(folder).parent}: {error}.",
+                f"Cannot write to {folder.parent}: {error}.",
                 "Free some space there, or set TMPDIR to another folder. Nothing was imported.",
             ) from None
 

@@ -2,8 +2,8 @@
 
 import os
 import shlex
+import shutil
 import subprocess
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
@@ -15,6 +15,7 @@ from textual.widgets import Static, TextArea
 from adjudica.codebooks.display import visible
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.files import read_settings
+from adjudica.codebooks.scratch import scratch_folder
 from adjudica.tui.dialogs import CANCEL, Dialog
 from adjudica.tui.text import literal
 from adjudica.tui.widgets.bars import Hint
@@ -23,8 +24,8 @@ from adjudica.tui.widgets.bars import Hint
 def in_editor(app: App[Any], text: str, name: str) -> str:
     """The text as the user leaves it in $VISUAL or $EDITOR. They work on a copy of this name."""
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, name)
+    with scratch_folder() as folder:
+        path = folder / name
         path.write_text(text, encoding="utf-8")
         try:
             with app.suspend():
@@ -39,10 +40,17 @@ def in_editor(app: App[Any], text: str, name: str) -> str:
 def _run(editor: str, path: Path) -> str:
     """What went wrong, if anything. An exception would leave the app suspended."""
     try:
-        code = subprocess.call([*shlex.split(editor, posix=os.name != "nt"), str(path)])
+        program, *arguments = _words(editor)
+        # Windows finds code.cmd for `code` only through `which`.
+        code = subprocess.call([shutil.which(program) or program, *arguments, str(path)])
     except (OSError, ValueError):
         return "could not be started"
     return f"ended with code {code}" if code else ""
+
+
+def _words(command: str) -> list[str]:
+    """On Windows a backslash belongs to a path."""
+    return shlex.split(command.replace("\\", "\\\\") if os.sep == "\\" else command)
 
 
 class Write(Dialog[bool]):

@@ -7,7 +7,6 @@ import io
 import lzma
 import shutil
 import sys
-import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +14,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from adjudica.codebooks.scratch import scratch_folder
 from adjudica.stores.readers.limits import ReadError, check_unpacked
 
 # The standard library reads Zstandard, which Inspect's logs use, only from 3.14.
@@ -188,7 +188,7 @@ def _digest(path: Path) -> str:
 
 
 def _spool(stream: IO[bytes], cleanup: ExitStack) -> Path:
-    path = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="adjudica-"))) / "input"
+    path = cleanup.enter_context(scratch_folder()) / "input"
     with path.open("wb") as copy:
         shutil.copyfileobj(stream, copy)
     return path

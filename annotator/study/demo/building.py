@@ -1,7 +1,6 @@
 """A half-finished study of synthetic complaints, to look around in."""
 
 import json
-import tempfile
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from adjudica.codebooks.answers import LabelStatus, RulingStatus
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.items import Item
+from adjudica.codebooks.scratch import scratch_beside
 from adjudica.stores import assignments, batches, items, labels, raters, rounds, rulings
 from adjudica.study import round_upkeep
 from adjudica.study.core import Study
@@ -48,7 +48,7 @@ def _create(folder: Path) -> None:
     lines = [json.loads(line) for line in (content / "items.jsonl").read_text("utf-8").splitlines()]
     codebook = (content / "codebook.toml").read_text("utf-8")
     # Built aside, so that an interrupted start leaves no half-made demo behind.
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".demo-") as aside:
+    with scratch_beside(folder) as aside:
         with Study.create(Path(aside, folder.name), codebook, notice=NOTICE) as study:
             script = _add_items(study, lines)
             new_round(study, Plan("pilot", _RATERS, sample=_PILOT_ITEMS))
