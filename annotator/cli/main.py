@@ -3,7 +3,6 @@
 import atexit
 import contextlib
 import gc
-import io
 import os
 import sys
 from collections.abc import Iterable
@@ -14,7 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 from adjudica.cli import options
-from adjudica.cli.output import fail
+from adjudica.cli.output import fail, is_closed_pipe, prepare_streams
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 
 # In the order of a study, which --help keeps.
@@ -103,9 +102,7 @@ def main() -> None:
     # Imported modules live to the end, and collecting them over and over is a third of a short command.
     gc.set_threshold(250_000)
     atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     # The home screen needs no command; help, a slip or shell completion needs them all.
     first = sys.argv[1:2]
     known = first[0] in COMMANDS if first else "_ADJUDICA_COMPLETE" not in os.environ
@@ -117,11 +114,10 @@ def main() -> None:
     except AdjudicaError as error:
         fail(error)
         sys.exit(2 if isinstance(error, UsageError) else 1)
-    except BrokenPipeError:
-        # Python would complain again when it flushes at exit.
+    except OSError as error:
+        if not is_closed_pipe(error):
+            fail(AdjudicaError.from_system(error))
+        # If it is stdout that failed, Python would complain again when it flushes at exit.
         with contextlib.suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
-    except OSError as error:
-        fail(AdjudicaError.from_system(error))
         sys.exit(1)

@@ -1,5 +1,6 @@
 """Options that many commands share."""
 
+import codecs
 import os
 import sys
 from contextvars import ContextVar
@@ -52,10 +53,21 @@ def at_terminal() -> bool:
 
 
 def require_terminal() -> None:
-    if not at_terminal():
+    # Screens are drawn on stderr.
+    if not (at_terminal() and sys.stderr.isatty()):
         raise AdjudicaError(
             "This opens a screen, and needs a terminal.",
             "Run it without a pipe or redirection; `adjudica --help` lists the commands for scripts.",
+        )
+    if os.environ.get("TERM") in ("dumb", "unknown"):
+        raise AdjudicaError(
+            f"This opens a screen, which a terminal with TERM={os.environ['TERM']} cannot draw.",
+            "Use another terminal, or set TERM=xterm-256color if this one can.",
+        )
+    if codecs.lookup(sys.stderr.encoding).name != "utf-8":
+        raise AdjudicaError(
+            f"This terminal is set to {sys.stderr.encoding}, and a screen needs UTF-8 to show every item as it is.",
+            "Set the terminal to UTF-8, and LC_ALL to a UTF-8 locale such as C.UTF-8 or en_US.UTF-8.",
         )
 
 

@@ -1,11 +1,41 @@
 """Printing. Data goes to stdout and all else to stderr; users' text is never markup or an escape."""
 
+import codecs
+import errno
+import io
 import json
+import os
 import sys
 from collections.abc import Iterable, Sequence
 
 from adjudica.codebooks.display import visible
 from adjudica.codebooks.errors import AdjudicaError
+
+_STAND_INS = dict(zip("─━–−│├┤●·×“”‘’†", "-=--|||o.x\"\"''+", strict=True)) | {
+    **{"…": "...", "≥": ">=", "≤": "<=", "→": "->", "✓": "yes", "✗": "no"},
+    **{"α": "alpha", "ε": "epsilon", "κ": "kappa", "ρ": "rho", "τ": "tau"},
+}
+
+
+def prepare_streams() -> None:
+    """So that any text can be printed, whatever the locale."""
+    codecs.register_error("stand-ins", _stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would write a pipe or a file in a code page that cannot hold most texts.
+            stream.reconfigure(encoding="utf-8" if os.name == "nt" else None, errors="stand-ins")
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Windows calls writing to one an invalid argument."""
+    closed = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
+    return error.errno in closed and error.filename is None
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    return _STAND_INS.get(character) or ascii(character)[1:-1], error.start + 1
 
 
 def say(text: str = "") -> None:

@@ -4,14 +4,17 @@ import asyncio
 import contextlib
 import gc
 import signal
+import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar
 
 from rich.text import Text
+from textual import events
 from textual.app import App
 from textual.binding import Binding
 from textual.command import CommandPalette
+from textual.driver import Driver
 from textual.screen import Screen
 
 from adjudica.codebooks.display import visible
@@ -23,6 +26,7 @@ from adjudica.tui.palette import Commands
 from adjudica.tui.places import PLACES, Place
 from adjudica.tui.screen import StudyScreen
 from adjudica.tui.themes import DARK, LIGHT, preferred_theme
+from adjudica.tui.widgets.too_small import TooSmall, fits
 
 _SOMEONE_NEW = ""
 
@@ -52,11 +56,28 @@ class AdjudicaApp(App[None]):
         self.theme = preferred_theme()
         self.animation_level = "none"
 
+    def get_driver_class(self) -> type[Driver]:
+        usual = super().get_driver_class()
+        if sys.platform != "win32" and usual.__name__ == "LinuxDriver":
+            from adjudica.tui.terminal import TerminalDriver
+
+            return TerminalDriver
+        return usual
+
     def on_mount(self) -> None:
+        self.screen_change_signal.subscribe(self, lambda screen: screen.call_later(self._cover_if_too_small))
         self.push_screen(self._first_screen())
         if not self.is_headless:
             self._exit_on_hangup()
             self.call_after_refresh(_shorten_collections)
+
+    async def on_event(self, event: events.Event) -> None:
+        unseen = isinstance(event, events.InputEvent | events.Paste) and not fits(self.size)
+        if not unseen or getattr(event, "key", "") == "ctrl+c":
+            await super().on_event(event)
+
+    def on_resize(self) -> None:
+        self.call_next(self._cover_if_too_small)
 
     def leave_screen(self) -> None:
         if len(self.screen_stack) > 2:
@@ -132,6 +153,14 @@ class AdjudicaApp(App[None]):
 
     def action_switch_theme(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
+    def _cover_if_too_small(self) -> None:
+        for screen in self.screen_stack:
+            covers = screen.query_children(TooSmall)
+            if covers and fits(self.size):
+                covers.remove()
+            elif not covers and not fits(self.size) and screen.is_mounted:
+                screen.mount(TooSmall())
 
     def _exit_on_hangup(self) -> None:
         for name in ("SIGHUP", "SIGTERM"):

@@ -21,28 +21,33 @@ class Terminal:
         self._fd, child = pty.openpty()
         fcntl.ioctl(child, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
         environment = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
-        self.process = subprocess.Popen(
-            [executable, *python, *map(str, arguments)],
-            stdin=child,
-            stdout=child,
-            stderr=child,
-            env=environment | {"TERM": "xterm-256color"} | (env or {}),
-            start_new_session=True,
+        self.process = self._start(
+            (executable, *python), arguments, child, environment | {"TERM": "xterm-256color"} | (env or {})
         )
         os.close(child)
         self._screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self._screen)
         self.raw = b""
 
+    def _start(self, python, arguments, terminal, environment):
+        command = [*python, *map(str, arguments)]
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+        return subprocess.Popen(command, env=environment, start_new_session=True, **streams)
+
+    def close(self):
+        """As closing its window does. From then on there is nothing to read."""
+        os.close(self._fd)
+        self._fd = None
+
     @property
     def text(self):
         return "\n".join(self._screen.display)
 
     def send(self, keys):
-        os.write(self._fd, keys.encode())
+        os.write(self._fd, keys if isinstance(keys, bytes) else keys.encode())
 
     def read_raw(self, timeout=0.05):
-        if select.select([self._fd], [], [], timeout)[0]:
+        if select.select([] if self._fd is None else [self._fd], [], [], timeout)[0]:
             with contextlib.suppress(OSError):
                 return os.read(self._fd, 1 << 16)
         return b""
@@ -72,4 +77,5 @@ class Terminal:
     def __exit__(self, *_exception):
         self.process.kill()
         self.process.wait()
-        os.close(self._fd)
+        if self._fd is not None:
+            self.close()
