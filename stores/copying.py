@@ -14,15 +14,20 @@ def copy(source: Database, target: Database) -> None:
     with source.read() as old, target.write() as new:
         require_empty(target, new)
         upgrade(new, format_of(old) or "head")
-        # The tables of the source's own format, which may be older than the schema.
-        tables = MetaData()
-        tables.reflect(new, only=lambda name, _: name != "alembic_version")
-        for table in tables.sorted_tables:
-            query = select(table).order_by(*table.primary_key).execution_options(yield_per=_ROWS_AT_ONCE)
-            for rows in old.execute(query).mappings().partitions():
-                new.execute(table.insert(), [dict(row) for row in rows])
+        for table in copy_rows(old, new):
             if target.on_server:
                 _carry_on_from(new, table)
+
+
+def copy_rows(old: Connection, new: Connection) -> list[Table]:
+    """Into the tables that `new` has, whose format may be older than the schema. Gives those tables."""
+    tables = MetaData()
+    tables.reflect(new, only=lambda name, _: name != "alembic_version")
+    for table in tables.sorted_tables:
+        query = select(table).order_by(*table.primary_key).execution_options(yield_per=_ROWS_AT_ONCE)
+        for rows in old.execute(query).mappings().partitions():
+            new.execute(table.insert(), [dict(row) for row in rows])
+    return tables.sorted_tables
 
 
 def require_empty(database: Database, db: Connection) -> None:

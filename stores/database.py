@@ -48,6 +48,10 @@ class Database(ABC):
     def write(self) -> AbstractContextManager[Connection]:
         """All or nothing, and on disk when it ends. The lock comes first, so what is read inside holds."""
 
+    def migrating(self) -> AbstractContextManager[Connection]:
+        """A write in which tables may be rebuilt."""
+        return self.write()
+
     @abstractmethod
     def lock(self, name: str) -> Lock:
         """For work that outlasts a transaction. The name must do as a file's."""

@@ -1,6 +1,7 @@
 """The editable copies of a study's codebook and judges, and whether one has been edited."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from adjudica.codebooks.errors import AdjudicaError
@@ -12,7 +13,9 @@ def shared_copy(path: Path, stored_text: Callable[[], str]) -> tuple[str, bool]:
     """A copy that all of a study's users have in common. A missing one is restored."""
     stored = stored_text()
     if not path.exists():
-        write_text(path, stored)
+        with suppress(OSError):  # A study in a read-only folder can still be read.
+            write_text(path, stored)
+        return stored, False
     text = read_settings(path)
     return text, text != stored
 

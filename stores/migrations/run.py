@@ -23,15 +23,20 @@ def upgrade(db: Connection, to: str = "head") -> None:
     command.upgrade(config, to)
 
 
+def is_known(format_: str) -> bool:
+    return any(
+        one.revision == format_ for one in ScriptDirectory.from_config(configuration()).walk_revisions()
+    )
+
+
 def upgrade_from(database: Database, found: str, backups: Path) -> None:
-    known = {script.revision for script in ScriptDirectory.from_config(configuration()).walk_revisions()}
-    if found not in known:
+    if not is_known(found):
         raise StoreError(
             f"{database.name} was written by a newer Adjudica (format {found}), and has been left as it is.",
             "Upgrade Adjudica to open it.",
         )
     # Under the write lock, so that the copy misses nothing, and is not replaced by one of a migrated study.
-    with database.write() as db:
+    with database.migrating() as db:
         if format_of(db) == found:
             backups.mkdir(parents=True, exist_ok=True)
             with replacing(backups / f"study.format-{found}.db") as draft:

@@ -96,7 +96,7 @@ def read(path: Path) -> Saved:
             "For any other spreadsheet, use `adjudica import labels`.",
         )
     format_, *cover = sheets.pop(_HIDDEN)[0][1][: 1 + len(Cover._fields)] or [""]
-    if format_.isdecimal() and format_ != str(_FORMAT):
+    if format_.isdecimal() and float(format_) > _FORMAT:
         raise newer(path)
     if not format_.isdecimal() or len(cover) < len(Cover._fields) or not cover[2].isalnum():
         raise damaged(path, "it does not say whose it is")

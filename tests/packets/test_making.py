@@ -142,4 +142,4 @@ def test_a_save_that_was_cut_off_is_rolled_back_and_loses_nothing_earlier(new_st
     subprocess.run([sys.executable, "-c", script], check=True)
     assert (journal := path.with_name(path.name + "-journal")).exists()
     merge(study, [path])
-    assert (answers(study), journal.exists()) == (said, False)
+    assert (answers(study), journal.exists()) == (said, True)

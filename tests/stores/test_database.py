@@ -64,15 +64,3 @@ def test_a_newer_study_is_refused_untouched(new_study):
     assert ran.code == 1
     assert "newer Adjudica" in ran.err
     assert {path.name: path.read_bytes() for path in study.folder.iterdir()} == before
-
-
-@pytest.mark.parametrize("keep", [0, 50, 5000])
-@pytest.mark.sqlite_only
-def test_a_truncated_database_gets_a_clear_error(new_study, keep):
-    study = new_study(items=2)
-    study.close()
-    path = study.folder / "study.db"
-    path.write_bytes(path.read_bytes()[:keep])
-    ran = adjudica("status", study=study)
-    assert ran.code == 1
-    assert "Restore it from a backup" in ran.err

@@ -64,7 +64,7 @@ def _read(path: Path) -> tuple[Cover, Unpack]:
 
         saved = workbook.read(path)
         return saved.cover, partial(answered, path, saved)
-    with Packet.open(path) as packet:
+    with file.private_copy(path) as copy, Packet.open(path, copy) as packet:
         return packet.cover, lambda db, sent, _warnings: checked_history(db, packet, sent)
 
 

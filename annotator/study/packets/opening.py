@@ -35,11 +35,12 @@ class Packet(Study):
                     raise file.damaged(path, "a label cannot be read")
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> Self:
+    def open(cls, path: str | os.PathLike[str], copy: Path | None = None) -> Self:
+        """With a `copy` of the file, the file itself is left as it is."""
         path = Path(path).expanduser()
         if file.is_workbook(path):
             raise file.PacketError(f"{path} is a workbook.", "Fill it in with Excel or LibreOffice.")
-        database = file.open_checked(path)
+        database = file.open_checked(path, copy)
         try:
             with file.reading(path):
                 return cls(path, database)
