@@ -65,6 +65,8 @@ def parse_codebook(text: str, name: str = "codebook.toml") -> Codebook:
         data = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise CodebookError(f"{name} is not valid TOML: {error}.", _toml_hint(text, error)) from None
+    except RecursionError:
+        raise CodebookError(f"{name} is nested too deeply to be read.") from None
     try:
         return Codebook.model_validate(data)
     except ValidationError as error:

@@ -25,6 +25,8 @@ def parse_judges(text: str) -> dict[str, Settings]:
         data = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"{FILE} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise SettingsError(f"{FILE} is nested too deeply to be read.") from None
     tables = data.pop("judges", {})
     if data or not isinstance(tables, dict):
         stray = next(iter(data), "judges")

@@ -94,7 +94,7 @@ class Study:
             self.codebook = parse_codebook(latest.text)
             self.codebook_version, self._edition = latest.version, latest.edition
         # A mistake in judges.toml must not keep anybody from labelling; the judge commands report it.
-        with suppress(AdjudicaError):
+        with suppress(AdjudicaError, OSError):
             text, judges_edited = self.editable(JUDGES)
             if edited or judges_edited:
                 from adjudica.study.judging.adoption import adopt

@@ -64,7 +64,7 @@ class Engine:
 
 def main(model: str) -> None:
     # The engine logs to standard output, so replies get a descriptor of their own.
-    replies = os.fdopen(os.dup(1), "w")
+    replies = os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(2, 1)
     try:
         engine = Engine(fetch(model))

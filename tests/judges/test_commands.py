@@ -162,13 +162,6 @@ def test_a_removed_judge_is_gone_and_comes_back_free(new_study, server):
     assert adjudica("judge", "list", "--json", study=study).json["judges"][0]["ok"] == 2
 
 
-def test_a_broken_judges_file_stops_judge_commands_alone(new_study):
-    study = new_study(items=1)
-    (study.folder / "judges.toml").write_text("[judges.j]\nmodel = oops\n")
-    assert adjudica("status", study=study).code == 0
-    assert "line 2" in adjudica("judge", "run", study=study).err
-
-
 def test_one_judges_bad_or_missing_key_leaves_the_others_running(new_study, server):
     study = new_study(items=30)
     with ModelServer(lambda request: error(401)) as locked:

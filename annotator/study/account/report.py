@@ -61,7 +61,7 @@ def export_report(
             folder.mkdir(parents=True, exist_ok=True)
             saved[plot.name] = folder / f"{plot.name}.svg"
             write_text(saved[plot.name], plot.svg)
-    links = {name: Path(os.path.relpath(file, path.parent)).as_posix() for name, file in saved.items()}
+    links = {name: _link(file, path.parent) for name, file in saved.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     write_text(path, as_html(facts.title, blocks) if as_page else as_markdown(blocks, links))
     return list(saved.values())
@@ -216,6 +216,13 @@ def _line(label: str, figure: Estimate | None, reference: bool = False) -> Line:
     if figure is None or figure.value is None:
         return Line(label, {}, reference=reference)
     return Line(label, {label: figure.value}, (figure.low, figure.high), f"{figure.value:.3f}", reference)
+
+
+def _link(file: Path, start: Path) -> str:
+    try:
+        return Path(os.path.relpath(file, start)).as_posix()
+    except ValueError:  # Windows has no relative path to another drive.
+        return file.absolute().as_posix()
 
 
 def _plot_name(kind: str, number: int, measured: Measured) -> str:

@@ -48,7 +48,9 @@ def _install_extra() -> None:
         return
     extra = [each.partition(";")[0] for each in requires("adjudica") or () if 'extra == "local"' in each]
     command = [sys.executable, "-m", "pip", "install", "--quiet", "--only-binary", ":all:", *extra]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", check=False
+    )
     importlib.invalidate_caches()
     if done.returncode:
         raise AdjudicaError(

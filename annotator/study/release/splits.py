@@ -13,7 +13,8 @@ from adjudica.study.core import Study
 from adjudica.study.duplicates import near_duplicates
 from adjudica.study.judging.recording import Quotations
 
-_NAME = re.compile(r"(?!all$)[a-z0-9_]{1,40}")
+# A split is also a file, and Windows keeps some names for devices.
+_NAME = re.compile(r"(?!(all|aux|con|nul|prn|com\d|lpt\d)$)[a-z0-9_]{1,40}")
 _EXAMPLE = "For example: --split train=80,test=20"
 
 
