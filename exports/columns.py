@@ -81,6 +81,7 @@ class Why(StrEnum):
     UNANSWERED = "unanswered"
     FEW_RATERS = "few_raters"
     BLOCK = "block"
+    CONTESTED = "contested"
 
 
 WHY_IN_WORDS: dict[str, str] = {
@@ -91,4 +92,5 @@ WHY_IN_WORDS: dict[str, str] = {
     Why.UNANSWERED: "skipped or not asked",
     Why.FEW_RATERS: "with too few raters",
     Why.BLOCK: "labelled by a judge alone",
+    Why.CONTESTED: "on which accepted blocks disagree",
 }

@@ -27,6 +27,8 @@ class State(StrEnum):
     WAITING = "waiting"
     """For a rater's open assignment, or for the question that this one depends on."""
     EXCLUDED = "excluded"
+    CONTESTED = "contested"
+    """No person has answered, and two accepted blocks disagree."""
     UNANSWERED = "unanswered"
     """Only skipped or flagged, or not asked after the settled answer to an earlier question."""
 
@@ -124,7 +126,7 @@ def _decide(case: Case, stale: set[int]) -> None:
     ruling = case.ruling
     outcome: Settled | Dispute | State
     if case.block is not None:
-        outcome = Settled(case.block.value, Basis.BLOCK)
+        outcome = State.CONTESTED if case.block.value is None else Settled(case.block.value, Basis.BLOCK)
     elif ruling is not None and ruling.status != RulingStatus.NONE and ruling.version not in stale:
         outcome = _by_ruling(case, ruling)
     elif ruling is not None and ruling.status != RulingStatus.NONE and not case.values:

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from adjudica.codebooks.display import counted
-from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
+from adjudica.codebooks.errors import AdjudicaError, UsageError
 from adjudica.codebooks.rounds import Origin, Selection
 from adjudica.stores import assignments, items, labels, pools, questions, raters, rounds, rulings, verdicts
 from adjudica.stores.assignments import Assignment
@@ -16,6 +16,7 @@ from adjudica.stores.sql import Connection
 from adjudica.study import dealing, people
 from adjudica.study.cases import Dispute, cases
 from adjudica.study.core import Study
+from adjudica.study.measures.scope import named_column, named_conditions
 
 _SURE = 0.8
 
@@ -104,22 +105,11 @@ def _checked_overlap(plan: Plan) -> int:
 
 
 def _with_known_columns(db: Connection, plan: Plan) -> Plan:
-    if not (plan.where or plan.stratify or plan.show):
-        return plan
-    known = {name.casefold(): name for name in items.column_names(db)}
-
-    def spelled(name: str) -> str:
-        if name.casefold() not in known:
-            raise AdjudicaError(
-                f"The items have no column {name!r}.", suggest(name, known.values(), "columns")
-            )
-        return known[name.casefold()]
-
     return replace(
         plan,
-        where={spelled(name): list(values) for name, values in plan.where.items()},
-        stratify=plan.stratify and spelled(plan.stratify),
-        show=[spelled(name) for name in plan.show],
+        where=named_conditions(db, plan.where),
+        stratify=plan.stratify and named_column(db, plan.stratify),
+        show=[named_column(db, name) for name in plan.show],
     )
 
 

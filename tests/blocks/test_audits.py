@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -12,6 +13,7 @@ from adjudica.study.blocks.filters import Filter
 from adjudica.study.blocks.walking import Walk, deal, remainder
 from adjudica.study.rounds import Plan, new_round
 from support.blocks import YES, auditing, block_gold, every_case, ids, judged, play
+from support.commands import adjudica
 from support.studies import (
     EVERY_KIND,
     YES_NO,
@@ -159,6 +161,12 @@ def test_accepted_blocks_that_disagree_give_no_gold(study):
     assert set(rest[:5]) - set(shown)
     assert set(block_gold(study)) == set(rest[5:]) - set(shown)
     assert {case.block.error_bound for case in every_case(study).values() if case.block} == {0.2}
+    release = study.folder / "gold"
+    assert adjudica("export", "gold", release, study=study).code == adjudica("verify", release).code == 0
+    left_out = [json.loads(line) for line in (release / "left_out.jsonl").read_text().splitlines()]
+    assert {row["item"]: row["why"] for row in left_out} == dict.fromkeys(
+        set(rest[:5]) - set(shown), "contested"
+    )
 
 
 def test_a_block_is_withdrawn_and_restored(study):
@@ -253,6 +261,13 @@ def test_splitting_by_a_column_of_any_name_but_not_of_any_variety(new_study):
         study, [Item(item, ("Text",), metadata=own) for item, own in zip(ids(1, 600), columns, strict=True)]
     )
     assert [part.size for part in split(judged(study, 600), YES, "agreement")[1]] == [300, 300]
+    assert [part.filter.where for part in split(study, YES, "Agreement")[1]] == [
+        {"agreement": [n]} for n in "01"
+    ]
+    either = replace(YES, where={"SERIAL": ["1"], " serial": ["2"]})
+    assert [(part.filter.where, part.size) for part in split(study, either, None)[1]] == [
+        ({"serial": ["1", "2"]}, 2)
+    ]
     with pytest.raises(AdjudicaError, match="600 parts"):
         split(study, YES, "serial")
 

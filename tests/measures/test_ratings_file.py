@@ -32,6 +32,12 @@ def test_long_and_wide_files_give_the_same_figures(run):
     assert result["level"] == "ordinal" and result["pairs"][0]["confusion"]["labels"] == ["1", "2", "9", "10"]
 
 
+def test_a_yes_no_scale_takes_the_spellings_that_an_import_does(run):
+    plain = run(long_form([["yes", "yes"], ["no", "no"], ["yes", "no"]]), "--scale", "no,yes", "--json").json
+    mixed = run(long_form([["Y", "true"], ["0", "n"], ["1", "FALSE"]]), "--scale", "no,yes", "--json").json
+    assert mixed == plain and plain["percent"]["value"] == pytest.approx(2 / 3)
+
+
 def test_words_are_ordered_only_by_a_scale(run):
     text = long_form([["low", "medium"], ["high", "high"], ["low", "low"], ["medium", "high"]])
     assert run(text, "--json").json["level"] == "nominal"

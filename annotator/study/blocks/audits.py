@@ -76,7 +76,8 @@ class Audit:
 class Vouched(NamedTuple):
     """A judge's verdict that an accepted block makes gold."""
 
-    value: str
+    value: str | None
+    """None where two accepted blocks disagree."""
     judge: str
     error_bound: float
     audit: int
@@ -123,24 +124,21 @@ def assess(study: Study, db: Connection, block: Block) -> Audit:
 
 
 def vouched(study: Study, db: Connection, items: Sequence[int] | None) -> dict[int, dict[int, Vouched]]:
-    """By item and question, where no person has answered and no two accepted blocks disagree."""
+    """By item and question, where no person has answered."""
     frozen = blocks.every(db)
     held = defaultdict(list)
     for pk, member in blocks.holding(db, items) if frozen and items is not None else ():
         held[pk].append(member)
     assessed = [assess(study, db, block) for block in frozen if items is None or block.pk in held]
     found: dict[int, dict[int, Vouched]] = defaultdict(dict)
-    contested = set()
     for audit in sorted(assessed, key=attrgetter("tolerance")):
         if audit.standing is not Standing.ACCEPTED:
             continue
         block = audit.block
         for item, _, value in blocks.members(db, block, answered=False) if items is None else held[block.pk]:
             offered = Vouched(value or "", block.judge, audit.tolerance, block.pk)
-            if found[item].setdefault(block.question, offered).value != value:
-                contested.add((item, block.question))
-    for item, question in contested:
-        del found[item][question]
+            if (first := found[item].setdefault(block.question, offered)).value != offered.value:
+                found[item][block.question] = first._replace(value=None)
     return found
 
 

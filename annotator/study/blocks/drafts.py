@@ -14,8 +14,9 @@ from adjudica.stores import assignments, blocks, items, verdicts
 from adjudica.stores.blocks import Candidate, Member
 from adjudica.stores.sql import Connection
 from adjudica.study.blocks.audits import Audit, Standing, every_audit
-from adjudica.study.blocks.filters import Filter, check_columns, check_judge
+from adjudica.study.blocks.filters import Filter, check_judge
 from adjudica.study.core import Study
+from adjudica.study.measures.scope import named_column
 
 TOLERANCE = 0.05
 BY_CONFIDENCE, BY_AGREEMENT = "judge-confidence", "all-agree"
@@ -146,8 +147,7 @@ def split(study: Study, whole: Filter, by: str | None) -> tuple[list[Audit], lis
     """The parts of a block: by confidence, by agreement, or by a column, largest first. None keeps it whole."""
     with study.read() as db:
         whole = whole.checked(study, db)
-        column = None if by in (BY_CONFIDENCE, BY_AGREEMENT) else by
-        check_columns(db, [column] if column else [])
+        column = named_column(db, by) if by and by not in (BY_CONFIDENCE, BY_AGREEMENT) else None
         audits = every_audit(study, db)
         pool = Pool(study, db, whole, audits, column)
         if column is not None:

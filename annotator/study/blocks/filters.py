@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
-from adjudica.stores import blocks, items, verdicts
+from adjudica.stores import blocks, verdicts
 from adjudica.stores.sql import Connection
 from adjudica.study.core import Study
+from adjudica.study.measures.scope import named_conditions
 
 _OPTIONS = ("label", "min_confidence", "max_confidence", "where", "all_agree", "refused")
 
@@ -63,12 +64,13 @@ class Filter:
                 f"{self.label!r} is no answer to {question.id!r}.", f"It must be {question.kind.expected()}."
             )
         self._check_combination()
-        check_columns(db, list(self.where))
         if self.all_agree and len(blocks.judges_of(db, study.versions[question.id].question)) < 2:
             raise AdjudicaError(
                 f"Fewer than two judges have answered {question.id!r}.", "Leave out --all-agree."
             )
-        where = {column: sorted(set(values)) for column, values in sorted(self.where.items())}
+        where = {
+            column: sorted(set(values)) for column, values in sorted(named_conditions(db, self.where).items())
+        }
         low, high = self.min_confidence, self.max_confidence
         if high == 1:
             low, high = low or 0.0, None
@@ -94,10 +96,3 @@ def check_judge(db: Connection, name: str) -> None:
     known = [judge.name for judge in verdicts.judges(db)]
     if name not in known:
         raise AdjudicaError(f"There is no judge {name!r}.", suggest(name, known, "judges"))
-
-
-def check_columns(db: Connection, wanted: Sequence[str]) -> None:
-    known = items.column_names(db) if wanted else []
-    for column in wanted:
-        if column not in known:
-            raise AdjudicaError(f"The items have no column {column!r}.", suggest(column, known, "columns"))

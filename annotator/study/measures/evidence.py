@@ -18,7 +18,7 @@ from adjudica.study.measures.rated import Evidence, design_of
 from adjudica.study.measures.scope import (
     Scope,
     is_random,
-    named_column,
+    named_conditions,
     named_round,
     version_in_force,
     versions_of,
@@ -121,9 +121,7 @@ def _wanted(db: Connection, scope: Scope, size: int) -> Mask:
     if not scope.where:
         return np.ones(size, bool)
     wanted = np.zeros(size, bool)
-    wanted[columns.matching_items(db, {named_column(db, name): one for name, one in scope.where.items()})] = (
-        True
-    )
+    wanted[columns.matching_items(db, named_conditions(db, scope.where))] = True
     if not wanted.any():
         raise AdjudicaError(
             f"No item has {' and '.join(Scope(where=scope.where).filters())}.", "Check the spelling."

@@ -64,6 +64,14 @@ def named_column(db: Connection, name: str) -> str:
     return found
 
 
+def named_conditions(db: Connection, where: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """Under the columns' own names, so that two spellings of one column mean "or"."""
+    found: dict[str, list[str]] = {}
+    for name, values in where.items():
+        found.setdefault(named_column(db, name), []).extend(values)
+    return found
+
+
 def versions_of(study: Study, db: Connection, question: str | None) -> list[Version]:
     pk = study.versions[study.codebook.question(question).id].question
     return [version for version in questions.versions(db) if version.question == pk]
