@@ -38,6 +38,7 @@ _OPEN = (
     )
     .where(~assignment.c.done)
 )
+AWAITED = _OPEN.where(assignment.c.purpose == Purpose.LABEL)
 
 
 def add(db: Connection, new: Iterable[Assignment]) -> None:
@@ -109,7 +110,7 @@ def progress(db: Connection, person: int, round_pk: int) -> tuple[int, int]:
 
 def awaited(db: Connection, items: Sequence[int] | None = None) -> dict[int, set[int]]:
     """The raters that each item is still waiting for. Hidden repeats and checks hold nothing back."""
-    return _raters_by_item(db, _OPEN.where(assignment.c.purpose == Purpose.LABEL), items)
+    return _raters_by_item(db, AWAITED, items)
 
 
 def open_for(db: Connection, person: int, items: Sequence[int] | None = None) -> set[int]:

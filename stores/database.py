@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 from sqlalchemy import Connection, Engine, inspect
 
@@ -51,6 +51,10 @@ class Database(ABC):
     def migrating(self) -> AbstractContextManager[Connection]:
         """A write in which tables may be rebuilt."""
         return self.write()
+
+    @abstractmethod
+    def interrupt(self, connection: Any) -> None:
+        """Make the statement that another thread is running on this connection of the driver's fail."""
 
     @abstractmethod
     def lock(self, name: str) -> Lock:

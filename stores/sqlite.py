@@ -69,6 +69,9 @@ class SqliteDatabase(Database):
                 )
             db.commit()
 
+    def interrupt(self, connection: sqlite3.Connection) -> None:
+        connection.interrupt()
+
     def lock(self, name: str) -> Lock:
         return _FileLock(self.path.parent / ".locks" / name)
 

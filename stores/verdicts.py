@@ -94,10 +94,9 @@ def stream(db: Connection) -> Iterator[Verdict]:
 
 
 def count(db: Connection) -> dict[VerdictStatus, int]:
-    found = dict(
-        db.execute(select(verdict.c.status, func.count()).where(CURRENT).group_by(verdict.c.status)).all()
-    )
-    return {status: found.get(status, 0) for status in VerdictStatus}
+    # In one pass: grouping would sort them all.
+    each = [func.count().filter(verdict.c.status == status) for status in VerdictStatus]
+    return dict(zip(VerdictStatus, db.execute(select(*each).where(CURRENT)).one(), strict=True))
 
 
 def rebuild(db: Connection, only_judge: int | None = None) -> None:

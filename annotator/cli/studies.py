@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from adjudica.cli.options import JsonOption, StudyOption, at_terminal, open_study
-from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.cli.output import print_json, say, warn
 
 
 def demo(
@@ -56,17 +56,20 @@ def init(
 
 def status(study: StudyOption = None, json: JsonOption = False) -> None:
     """Show where the study stands."""
+    from adjudica.study.status import Figure
     from adjudica.study.status import status as read_status
 
+    def show(figure: Figure) -> None:
+        say(f"{figure.name:<11}{figure.number:>11,}  {figure.remark}".rstrip())
+
     with open_study(study) as opened:
-        now = read_status(opened)
         if json:
-            print_json(asdict(now))
+            print_json(asdict(read_status(opened)))
             return
         say(f"{opened.name}, codebook v{opened.codebook_version}")
         if opened.notice:
             say(opened.notice)
-    print_table(("", "", ""), now.lines())
+        now = read_status(opened, show)
     for question in now.undecided:
         warn(
             f"Question {question!r} was reworded. Say whether earlier labels stand: `adjudica codebook diff`."

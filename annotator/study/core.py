@@ -1,17 +1,19 @@
 """A study: a database, and editable copies of its codebook and judges."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.files import parse_codebook, read_settings
 from adjudica.codebooks.model import Codebook, Question
-from adjudica.stores import questions, studies
+from adjudica.stores import questions, stopping, studies
 from adjudica.stores.addresses import is_address
 from adjudica.stores.database import Database
 from adjudica.stores.sql import Connection
+from adjudica.stores.stopping import reading_until as reading_until
 from adjudica.study import locations, revisions
 from adjudica.study.editable import own_copy, shared_copy
 from adjudica.study.locations import DATABASE, Location
@@ -44,7 +46,7 @@ class Study:
         self.location = str(location if database.on_server else self.folder.resolve())
         """Opens this study from anywhere. It may hold a password."""
         self.database = database
-        self.read = database.read
+        self.read: Callable[[], AbstractContextManager[Connection]] = partial(stopping.read, database)
         self.write = database.write
         with self.read() as db:
             self.id, self.name, self.seed, self.notice = studies.info(db)

@@ -1,13 +1,24 @@
 """Where a study stands."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from adjudica.codebooks.answers import VerdictStatus
 from adjudica.codebooks.display import counted
-from adjudica.stores import items, labels, questions, raters, rulings, verdicts
+from adjudica.stores import items, labels, patterns, questions, raters, rulings, verdicts
+from adjudica.stores.sql import Connection
 from adjudica.study.cases import State, cases
 from adjudica.study.core import Study
+
+FIGURES = ("Items", "Labels", "Verdicts", "Rulings", "Disputed", "Gold labels")
+
+
+class Figure(NamedTuple):
+    name: str
+    number: int
+    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -26,42 +37,33 @@ class Status:
     undecided: list[str]
     """Questions that were reworded, where nobody has said whether earlier labels stand."""
 
-    def lines(self) -> list[tuple[str, int, str]]:
-        """Each count with its name and a remark."""
-        judges = f"by {counted(self.judges, 'judge')}" if self.verdicts else ""
-        return [
-            ("Items", self.items, ""),
-            (
-                "Labels",
-                self.labels,
-                f"{counted(self.raters, 'person', 'people')}" * bool(self.raters),
-            ),
-            (
-                "Verdicts",
-                self.verdicts,
-                judges + f", {self.unanswered:,} unanswered" * bool(self.unanswered),
-            ),
-            ("Rulings", self.rulings, ""),
-            ("Disputed", self.disputed, "for a moderator" * bool(self.disputed)),
-            ("Gold labels", self.gold, f"{self.waiting:,} more waiting" * bool(self.waiting)),
-        ]
 
-
-def status(study: Study) -> Status:
+def status(study: Study, show: Callable[[Figure], object] = lambda _figure: None) -> Status:
+    """`show` gets each of FIGURES as soon as it is counted. They are all of one moment."""
     with study.read() as db:
-        states = Counter(case.state for case in cases(study, db))
-        judged = verdicts.count(db)
-        undecided = {version.question for version in questions.undecided(db)}
-        return Status(
-            items=items.count(db),
-            labels=labels.count(db),
-            verdicts=sum(judged.values()),
-            unanswered=sum(judged.values()) - judged[VerdictStatus.OK],
-            rulings=rulings.count(db),
-            disputed=states[State.DISPUTED],
-            gold=states[State.GOLD],
-            waiting=states[State.WAITING],
-            raters=sum(not person.withdrawn for person in raters.every(db)),
-            judges=len(verdicts.judges(db)),
-            undecided=[question.id for pk, question in study.questions_by_pk().items() if pk in undecided],
-        )
+        show(Figure("Items", stored := items.count(db)))
+        people = sum(not person.withdrawn for person in raters.every(db))
+        show(Figure("Labels", given := labels.count(db), counted(people, "person", "people") * bool(people)))
+        by_status, judges = verdicts.count(db), len(verdicts.judges(db))
+        judged = sum(by_status.values())
+        unanswered = judged - by_status[VerdictStatus.OK]
+        remark = f"by {counted(judges, 'judge')}" + f", {unanswered:,} unanswered" * bool(unanswered)
+        show(Figure("Verdicts", judged, remark * bool(judged)))
+        show(Figure("Rulings", ruled := rulings.count(db)))
+        states = count_states(study, db)
+        disputed, gold, waiting = states[State.DISPUTED], states[State.GOLD], states[State.WAITING]
+        show(Figure("Disputed", disputed, "for a moderator" * bool(disputed)))
+        show(Figure("Gold labels", gold, f"{waiting:,} more waiting" * bool(waiting)))
+        reworded = {version.question for version in questions.undecided(db)}
+    undecided = [question.id for pk, question in study.questions_by_pk().items() if pk in reworded]
+    return Status(
+        stored, given, judged, unanswered, ruled, disputed, gold, waiting, people, judges, undecided
+    )
+
+
+def count_states(study: Study, db: Connection) -> Counter[State]:
+    """How many cases are in each state. One item is decided for all those that have its pattern."""
+    alike, states = patterns.specimens(db), Counter[State]()
+    for case in cases(study, db, sorted(alike)):
+        states[case.state] += alike[case.item]
+    return states

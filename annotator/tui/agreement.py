@@ -42,7 +42,7 @@ class AgreementScreen(FiguresScreen):
         self._result, self._breakdowns, scope = None, {}, self.scope
         self.tabs.show(_TABS)
         self.workers.cancel_group(self, "breakdown")
-        self.compute(lambda: _measure(self.study, scope), self._measured, self.explain)
+        self.look_up(lambda: _measure(self.study, scope), self._measured, self.explain)
 
     def _measured(self, found: tuple[Agreement, list[RaterPair]]) -> None:
         self._result, self._pairs = found
@@ -83,7 +83,7 @@ class AgreementScreen(FiguresScreen):
         else:
             scope = self.scope
             self.say("Working it out…")
-            self.compute(lambda: _breakdown(self.study, scope, by), done, self.explain, group="breakdown")
+            self.look_up(lambda: _breakdown(self.study, scope, by), done, self.explain, group="breakdown")
 
     def _pair_at_cursor(self) -> RaterPair | None:
         raters, (row, column) = sheets.paired_raters(self._pairs), self.table.cursor_coordinate

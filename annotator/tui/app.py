@@ -69,7 +69,7 @@ class AdjudicaApp(App[None]):
         self.push_screen(self._first_screen())
         if not self.is_headless:
             self._exit_on_hangup()
-            self.call_after_refresh(_shorten_collections)
+            self.call_after_refresh(_favour_keys)
 
     async def on_event(self, event: events.Event) -> None:
         unseen = isinstance(event, events.InputEvent | events.Paste) and not fits(self.size)
@@ -175,10 +175,12 @@ class AdjudicaApp(App[None]):
         self._close_messages_no_wait()
 
 
-def _shorten_collections() -> None:
-    """A long garbage collection would stall a keypress, so start-up's objects are left out and none pile up."""
+def _favour_keys() -> None:
+    # A long garbage collection would stall a keypress, so start-up's objects are left out and none pile up.
     gc.freeze()
     gc.set_threshold(30_000)
+    # After each statement of a save, this thread has to win the interpreter back from any background work.
+    sys.setswitchinterval(0.0005)
 
 
 def run(

@@ -159,7 +159,7 @@ class CodebookScreen(StudyScreen):
     def _reload(self) -> None:
         study = self.study
         self._draw()
-        self.compute(
+        self.look_up(
             lambda: (codebook_history.history(study), codebook_history.to_recheck(study)), self._loaded
         )
 
@@ -193,7 +193,7 @@ class CodebookScreen(StudyScreen):
         if tab == FIGURES:
             self._table.clear(columns=True)
             self._notes.update("Working it out…")
-            self.compute(
+            self.look_up(
                 partial(codebook_views.figures, self.study, question.id), self._show_figures, group="figures"
             )
         self.refresh_bindings()

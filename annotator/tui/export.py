@@ -116,7 +116,7 @@ class ExportScreen(StudyScreen):
             else:
                 self._write_gold(options)
 
-        self.compute(lambda: preview(self.study, options), checked, group="check")
+        self.look_up(lambda: preview(self.study, options), checked, group="check")
 
     def action_labels(self) -> None:
         def write(path: Path) -> str:

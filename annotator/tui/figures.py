@@ -97,7 +97,7 @@ class FiguresScreen(StudyScreen):
             elif self.is_active:
                 self.app.push_screen(SideBySideScreen(pks, self.scope.question or "", about, with_verdicts))
 
-        self.app.as_person(lambda _name: self.compute(find, found, group="items"))
+        self.app.as_person(lambda _name: self.look_up(find, found, group="items"))
 
     def on_tab_bar_changed(self) -> None:
         self.draw()
@@ -118,7 +118,7 @@ class FiguresScreen(StudyScreen):
         self.look_at(replace(self.scope, question=following, codebook_version=None))
 
     def with_choices(self, then: Callable[[Choices], object]) -> None:
-        self.compute(lambda: choices(self.study, self.scope.question), then, group="choices")
+        self.look_up(lambda: choices(self.study, self.scope.question), then, group="choices")
 
     def action_filter(self) -> None:
         def offer(found: Choices) -> None:

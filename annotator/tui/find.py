@@ -199,7 +199,7 @@ class FindScreen(StudyScreen):
         sought = [f"“{query.words}”"] * bool(query.words)
         self._table.border_title = literal(" · ".join([*sought, *map(str, query.filters)]) or "All items")
         self._note.update("Looking…")
-        self.compute(
+        self.look_up(
             read, partial(self._show, self._table.cursor_row if cursor is None else cursor), self._failed
         )
 
@@ -224,7 +224,7 @@ class FindScreen(StudyScreen):
         self._table.move_cursor(row=min(cursor, len(texts) - 1) if cursor >= 0 else len(texts) - 1)
         self._show_count(self._total)
         if self._total is None:
-            self.compute(partial(self._browser.count, self._query), self._show_count, group="count")
+            self.look_up(partial(self._browser.count, self._query), self._show_count, group="count")
         self.refresh_bindings()
 
     def _show_count(self, total: tuple[int, int] | None) -> None:

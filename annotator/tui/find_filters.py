@@ -29,7 +29,7 @@ def choose_filter(screen: StudyScreen, browser: Browser, question: Question, the
         )
 
     def column(name: str) -> None:
-        screen.compute(
+        screen.look_up(
             partial(browser.common_values, name), partial(_value, screen, name, then), group="offer"
         )
 
@@ -39,7 +39,7 @@ def choose_filter(screen: StudyScreen, browser: Browser, question: Question, the
         hint = "Filtering by others' labels or by verdicts shows them, and that is recorded."
         screen.app.ask(Choose("Filter by", {step: step for step in steps}, hint), lambda step: steps[step]())
 
-    screen.compute(browser.columns, offer, group="offer")
+    screen.look_up(browser.columns, offer, group="offer")
 
 
 def _answer(screen: StudyScreen, question: Question, start: AnswerFilter, then: Then) -> None:

@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from adjudica.study.status import Status, status
+from adjudica.study.status import FIGURES, Figure, Status, status
 from adjudica.tui.places import PLACES
 from adjudica.tui.screen import StudyScreen
 from adjudica.tui.text import literal
@@ -40,7 +40,7 @@ class HomeScreen(StudyScreen):
         ]
         with Horizontal():
             yield OptionList(*options, id="menu", classes="panel")
-            yield Static("Counting…", id="standing", classes="panel")
+            yield Static(id="standing", classes="panel")
         yield Static(id="next", classes="panel")
 
     def on_mount(self) -> None:
@@ -52,8 +52,10 @@ class HomeScreen(StudyScreen):
         with self.app.reporting():
             self.study.refresh()
         self.heading.show(self.study.name, f"codebook v{self.study.codebook_version}", self.app.person or "")
-        study = self.study
-        self.compute(lambda: status(study), self._show)
+        self._count()
+
+    def on_screen_suspend(self) -> None:
+        self.workers.cancel_node(self)
 
     def on_key(self, event: events.Key) -> None:
         for place in PLACES:
@@ -72,14 +74,30 @@ class HomeScreen(StudyScreen):
     def action_stay(self) -> None:
         """One Escape too many must not close the program."""
 
-    def _show(self, now: Status) -> None:
-        lines = []
-        for name, count, remark in now.lines():
-            lines.append(literal(f"{name:<11}") + literal(f"{count:>9,}", "bold"))
+    def _count(self) -> None:
+        """Each figure appears once it is counted. An earlier one would be out of date, so it goes at once."""
+        study = self.study
+        self._figures = figures = list[Figure]()
+
+        def found(figure: Figure) -> None:
+            figures.append(figure)
+            self.call_later(self._show_figures)
+
+        self._show_figures()
+        self._show_next("Counting…")
+        self.look_up(lambda: status(study, found), lambda now: self._show_next(_advice(now)))
+
+    def _show_figures(self) -> None:
+        known, lines = {figure.name: figure for figure in self._figures}, []
+        for name in FIGURES:
+            number, remark = (f"{known[name].number:,}", known[name].remark) if name in known else ("…", "")
+            lines.append(literal(f"{name:<11}") + literal(f"{number:>9}", "bold"))
             lines += [literal(f"  {part}", "$text-muted") for part in remark.split(", ") if part]
-        self.query_one("#standing", Static).update(Content("\n").join(lines))
+        self.query_one("#standing", Static).update(Content("\n").join(lines), layout=False)
+
+    def _show_next(self, advice: str) -> None:
         notice = [literal(self.study.notice, "$text-muted")] * bool(self.study.notice)
-        self.query_one("#next", Static).update(Content("\n").join([literal(_advice(now)), *notice]))
+        self.query_one("#next", Static).update(Content("\n").join([literal(advice), *notice]))
 
 
 def _advice(now: Status) -> str:

@@ -249,7 +249,7 @@ class JudgesScreen(StudyScreen):
             self.query_one("#details", Static).update(literal(_EMPTY))
             self._draw()
 
-        self.compute(
+        self.look_up(
             read, loaded, lambda error: self.query_one("#details", Static).update(literal(str(error)))
         )
 

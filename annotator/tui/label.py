@@ -203,7 +203,7 @@ class LabelScreen(AnsweringScreen):
             self._counted = (round_pk, *progress)
             self._show_heading()
 
-        self.call_after_refresh(self.compute, lambda: work.progress(round_pk), counted)
+        self.call_after_refresh(self.look_up, lambda: work.progress(round_pk), counted)
 
     def _show_heading(self) -> None:
         task = self.work.task

@@ -125,7 +125,7 @@ class ModerateScreen(AnsweringScreen):
         def begin(found: tuple[list[Key], int]) -> None:
             self._do(partial(self.work.begin, found[0], reasons))
 
-        self.compute(partial(self.work.waiting, reasons, self._only), begin)
+        self.look_up(partial(self.work.waiting, reasons, self._only), begin)
 
     def _decide(self, save: Callable[[str, float | None], None], said: str) -> None:
         docket = self.work.docket
@@ -168,7 +168,7 @@ class ModerateScreen(AnsweringScreen):
         self._show_evidence(docket, [])
         place = Content(f"{self.work.place + 1:,} of {len(self.work.keys):,}")
         self.heading.show("Queue", self.work.moderator.name, docket.why, aside=place)
-        self.compute(
+        self.look_up(
             partial(self._precedents.like, docket.item, question.id),
             partial(self._show_evidence, docket),
             group="like",
@@ -208,7 +208,7 @@ class ModerateScreen(AnsweringScreen):
             self._ending.update(literal("\n\n".join(lines)))
             self.show_keys()
 
-        self.compute(partial(self.work.waiting, self._reasons, self._only), counted_again)
+        self.look_up(partial(self.work.waiting, self._reasons, self._only), counted_again)
 
     def _ask_reason(self) -> None:
         if (docket := self.work.docket) is None:

@@ -40,7 +40,7 @@ class RankingScreen(FiguresScreen):
 
     def measure(self) -> None:
         self._ranking, scope, epsilon = None, self.scope, self._epsilon
-        self.compute(lambda: _rank(self.study, scope, epsilon), self._measured, self.explain)
+        self.look_up(lambda: _rank(self.study, scope, epsilon), self._measured, self.explain)
 
     def _measured(self, ranking: Ranking) -> None:
         self._ranking, self._sheets = ranking, ranking_sheets.sheets(ranking)

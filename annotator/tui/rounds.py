@@ -163,7 +163,7 @@ class RoundsScreen(StudyScreen):
             self._show_chosen()
             self.refresh_bindings()
 
-        self.compute(partial(round_upkeep.progress, self.study), show)
+        self.look_up(partial(round_upkeep.progress, self.study), show)
 
     def _show_chosen(self) -> None:
         if (chosen := self._chosen) is None:
@@ -186,4 +186,4 @@ class RoundsScreen(StudyScreen):
 
             return "".join(f"\n{result}\n" for result in round_results(study, chosen.name))
 
-        self.compute(results, lambda text: self._result.update(literal(text)), group="results")
+        self.look_up(results, lambda text: self._result.update(literal(text)), group="results")

@@ -11,7 +11,7 @@ from textual.screen import Screen
 from textual.worker import get_current_worker
 
 from adjudica.codebooks.errors import AdjudicaError
-from adjudica.study.core import Study
+from adjudica.study.core import Study, reading_until
 from adjudica.tui.dialogs import Help
 from adjudica.tui.widgets.bars import Heading, Hint, KeyBar
 
@@ -123,6 +123,21 @@ class StudyScreen(Screen[Any]):
                 app.call_from_thread(deliver, outcome)
 
         self.run_worker(run, name=group, description=group, group=group, thread=True, exclusive=True)
+
+    def look_up(
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], object],
+        failed: Callable[[AdjudicaError], object] | None = None,
+        group: str = "compute",
+    ) -> None:
+        """`compute` for work that is only to be shown: once it is moot, or the screen is left, it stops reading."""
+
+        def stoppable() -> T:
+            with reading_until(get_current_worker().cancelled_event):
+                return work()
+
+        self.compute(stoppable, done, failed, group)
 
     def action_help(self) -> None:
         self.app.push_screen(Help(self.TITLE or "", self.HELP or "", self.hints()))

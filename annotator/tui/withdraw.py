@@ -46,7 +46,7 @@ class WithdrawScreen(StudyScreen):
     def on_mount(self) -> None:
         self._table.border_title = "Imports and raters"
         study = self.study
-        self.compute(lambda: withdrawals.every(study), self._show)
+        self.look_up(lambda: withdrawals.every(study), self._show)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action != "switch":

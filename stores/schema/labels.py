@@ -39,8 +39,8 @@ class Event(Model):
 def _event_indexes() -> tuple[Index, ...]:
     return (
         Index(None, "item", "question"),
-        Index(None, "rater", "pk", sqlite_where=_BY_HAND, postgresql_where=_BY_HAND),
-        Index(None, "undoes", sqlite_where=_UNDOING, postgresql_where=_UNDOING),
+        Index(None, "rater", "pk", sqlite_where=_BY_HAND),
+        Index(None, "undoes", sqlite_where=_UNDOING),
     )
 
 

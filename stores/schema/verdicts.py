@@ -60,9 +60,7 @@ class VerdictRow(Model, table=True):
     __tablename__ = "verdict"
     __table_args__ = (
         Index(None, "item", "question", "judge"),
-        Index(
-            None, "question", "judge", "item", unique=True, sqlite_where=_CURRENT, postgresql_where=_CURRENT
-        ),
+        Index(None, "question", "judge", "item", unique=True, sqlite_where=_CURRENT),
         one_of("status", VerdictStatus),
         value_only_if_ok(),
     )

@@ -64,3 +64,12 @@ def test_a_newer_study_is_refused_untouched(new_study):
     assert ran.code == 1
     assert "newer Adjudica" in ran.err
     assert {path.name: path.read_bytes() for path in study.folder.iterdir()} == before
+
+
+@pytest.mark.postgres_only
+def test_an_index_that_is_partial_on_sqlite_is_partial_on_postgresql(new_study):
+    indexes = [index for table in metadata.tables.values() for index in table.indexes]
+    partial = {index.name for index in indexes if index.dialect_options["sqlite"]["where"] is not None}
+    query = "SELECT indexname FROM pg_indexes WHERE schemaname = current_schema() AND indexdef ~ ' WHERE '"
+    with new_study().read() as db:
+        assert set(db.exec_driver_sql(query).scalars()) == partial != set()

@@ -11,6 +11,7 @@ from support.studies import add_items, answers
 from support.terminal import Terminal
 
 SLOW = ("numpy", "pandas", "scipy", "sklearn", "httpx", "alembic")
+UNNEEDED = ("sqlalchemy.dialects.postgresql", "adjudica.cli.exports")
 
 
 def labelling(study, **options):
@@ -72,7 +73,7 @@ def imports_of(*arguments):
 
 def test_labelling_imports_nothing_slow(new_study):
     study = new_study(items=2)
-    with labelling(study, python=imports_of(*SLOW, "textual")) as terminal:
+    with labelling(study, python=imports_of(*SLOW, *UNNEEDED, "textual")) as terminal:
         on_screen(terminal)
         terminal.send("y")
         terminal.wait_for("1 of 2 done")

@@ -90,7 +90,7 @@ class BlocksScreen(StudyScreen):
             audits, new = drafts.overview(study) if parts_of is None else drafts.split(study, *parts_of)
             return [*audits, *new]
 
-        self.compute(find, self._show, self._show_nothing, group="list")
+        self.look_up(find, self._show, self._show_nothing, group="list")
 
     def on_resize(self) -> None:
         if self._rows:

@@ -95,7 +95,7 @@ class KnowledgeScreen(FiguresScreen):
         def read() -> tuple[Sequence[Result], bool]:
             return latest_results(study, question), any(each.settings.is_llm for each in roster.judges(study))
 
-        self.compute(read, measured, self.explain)
+        self.look_up(read, measured, self.explain)
 
     def draw(self) -> None:
         if self._results is None:

@@ -364,7 +364,6 @@ def upgrade() -> None:
         ["rater", "pk"],
         unique=False,
         sqlite_where=sa.text("batch IS NULL"),
-        postgresql_where=sa.text("batch IS NULL"),
     )
     op.create_index(
         op.f("ix_label_event_undoes"),
@@ -372,7 +371,6 @@ def upgrade() -> None:
         ["undoes"],
         unique=False,
         sqlite_where=sa.text("undoes IS NOT NULL"),
-        postgresql_where=sa.text("undoes IS NOT NULL"),
     )
     op.create_table(
         "reply",
@@ -455,7 +453,6 @@ def upgrade() -> None:
         ["rater", "pk"],
         unique=False,
         sqlite_where=sa.text("batch IS NULL"),
-        postgresql_where=sa.text("batch IS NULL"),
     )
     op.create_index(
         op.f("ix_ruling_event_undoes"),
@@ -463,7 +460,6 @@ def upgrade() -> None:
         ["undoes"],
         unique=False,
         sqlite_where=sa.text("undoes IS NOT NULL"),
-        postgresql_where=sa.text("undoes IS NOT NULL"),
     )
     op.create_table(
         "verdict",
@@ -505,7 +501,6 @@ def upgrade() -> None:
         ["question", "judge", "item"],
         unique=True,
         sqlite_where=sa.text('"current"'),
-        postgresql_where=sa.text('"current"'),
     )
     op.create_table(
         "block_member",
