@@ -4,11 +4,18 @@ import re
 
 # Controls, bidirectional overrides and lone surrogates: a terminal obeys these instead of showing them.
 _OBEYED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# With one slash too, which is what is left of an address that was taken for a path.
+_PASSWORD = re.compile(r"(?i)(\w:[/\\]+[^:/@\s]*:)\S+(?=@)|([?&]\w*(?:password|secret)=)[^&\s]+")
 
 
 def visible(text: str) -> str:
     """The text with every character that could drive a terminal spelled out as its code."""
     return _OBEYED.sub(_code, text.replace("\r\n", "\n"))
+
+
+def without_passwords(text: str) -> str:
+    """Those in the addresses of servers."""
+    return _PASSWORD.sub(r"\1\2***", text)
 
 
 def one_line(text: str, width: int = 80) -> str:

@@ -1,14 +1,12 @@
 """The addresses of studies on a server, which may hold a password."""
 
 import re
-from urllib.parse import unquote
 
 from adjudica.codebooks.errors import UsageError
 
 _ADDRESS = re.compile(r"[A-Za-z][\w+]+://")
 _POSTGRES = re.compile(r"(?i)postgres(ql)?(\+\w+)?://")
 _LOGIN_PASSWORD = re.compile(r"://[^:/@]*:(.+)@", re.DOTALL)
-_NAMED_PASSWORD = re.compile(r"(?i)[?&]\w*(?:password|secret)=([^&]+)")
 _EXAMPLE = "It looks like postgresql://user@host:5432/database."
 
 
@@ -21,6 +19,8 @@ def checked(address: str) -> str:
     if (scheme := _POSTGRES.match(address)) is None:
         raise UsageError("A study is a folder or a PostgreSQL address.", _EXAMPLE)
     rest = address[scheme.end() :]
+    if re.search(r"\s", rest):
+        raise UsageError("That address has a space in it.", "Write it as %20.")
     # libpq would take the rest of such a password for a host or database, and name it in its errors.
     if _LOGIN_PASSWORD.search(address) and not re.fullmatch(r"[^@/]*@[^@]*|[^@?]*:\d+/[^@?]*\?.*", rest):
         raise UsageError(
@@ -28,19 +28,3 @@ def checked(address: str) -> str:
             "Write them as %40 and %2F, or leave the password out and put it in ~/.pgpass or $PGPASSWORD.",
         )
     return f"postgresql://{rest}"
-
-
-def passwords(text: str) -> set[str]:
-    """In an address or in an argument that holds one, both as typed and as meant."""
-    typed = [*_LOGIN_PASSWORD.findall(text), *_NAMED_PASSWORD.findall(text)] if "://" in text else []
-    return {*typed, *map(unquote, typed)}
-
-
-def shown(address: str) -> str:
-    for pattern in (_NAMED_PASSWORD, _LOGIN_PASSWORD):
-        address = pattern.sub(_starred, address)
-    return address
-
-
-def _starred(found: re.Match[str]) -> str:
-    return found.string[found.start() : found.start(1)] + "***" + found.string[found.end(1) : found.end()]

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import psycopg
 from psycopg.abc import Buffer
@@ -17,6 +17,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.schema import CreateIndex
 
+from adjudica.codebooks.display import without_passwords
 from adjudica.codebooks.errors import UsageError
 from adjudica.stores import addresses
 from adjudica.stores.database import BUSY, LOCK_WAIT_SECONDS, ConnectionLostError, Database, Lock, StoreError
@@ -53,13 +54,13 @@ class PostgresDatabase(Database):
 
     def __init__(self, address: str) -> None:
         address = addresses.checked(address)
-        self.name = addresses.shown(address)
+        self.name = without_passwords(address)
         try:
             self._settings: dict[str, Any] = _CONNECTION | conninfo_to_dict(address, client_encoding="utf8")
         except (psycopg.Error, ValueError):
             # libpq's message would quote the address.
             raise UsageError(
-                f"{self.name} is not a valid address.", "Write a % as %25, and a space as %20."
+                f"{self.name} is not a valid address.", "Check the names after the ?, and write a % as %25."
             ) from None
         self._engine = create_engine(
             "postgresql+psycopg://",
@@ -80,8 +81,11 @@ class PostgresDatabase(Database):
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        with self.reporting():
-            db, (_, transaction) = self.begun(_BEGIN_WRITE)
+        with self.reporting("so that was not saved"):
+            try:
+                db, (_, transaction) = self.begun(_BEGIN_WRITE)
+            except ConnectionLostError as error:
+                raise ConnectionLostError(f"That was not saved. {error.message}", _TRY_AGAIN) from None
             with db:
                 for held in list(self._locks):
                     held.check()
@@ -120,28 +124,22 @@ class PostgresDatabase(Database):
             return self._begun(statements)
 
     @contextmanager
-    def reporting(self) -> Iterator[None]:
+    def reporting(self, if_lost: str = "so that could not be read") -> Iterator[None]:
         """Turns what a user can act on into a StoreError."""
         try:
             yield
-        except DBAPIError as error:
-            if not isinstance(error.orig, psycopg.Error):
-                raise
-            self._report(error.orig, lost=error.connection_invalidated)
-        except psycopg.Error as error:
-            self._report(error, lost=False)
-
-    def _report(self, error: psycopg.Error, *, lost: bool) -> NoReturn:
-        why = _first_line(error)
-        if lost or (isinstance(error, psycopg.OperationalError) and error.sqlstate is None):
-            raise ConnectionLostError(
-                f"The connection to {self.name} was lost, so that was not done.", _TRY_AGAIN
-            ) from None
-        if error.sqlstate in _HINTS or isinstance(error, psycopg.OperationalError | psycopg.DataError):
-            raise StoreError(
-                f"Cannot use {self.name}: {why}.", _HINTS.get(error.sqlstate or "", "")
-            ) from None
-        raise
+        except (DBAPIError, psycopg.Error) as error:
+            cause = getattr(error, "orig", error)
+            state = getattr(cause, "sqlstate", None) or ""
+            failed = isinstance(cause, psycopg.OperationalError)
+            if getattr(error, "connection_invalidated", False) or (failed and state[:4] in ("", "57P0")):
+                lost = f"The connection to {self.name} was lost, {if_lost}."
+                raise ConnectionLostError(lost, _TRY_AGAIN) from None
+            if failed or state in _HINTS or isinstance(cause, psycopg.DataError):
+                raise StoreError(
+                    f"Cannot use {self.name}: {_first_line(cause)}.", _HINTS.get(state, "")
+                ) from None
+            raise
 
     def _begun(self, statements: str) -> tuple[Connection, tuple[Any, ...]]:
         db = self._engine.connect()
@@ -240,7 +238,7 @@ class _TextLoader(Loader):
         return text
 
 
-def _first_line(error: psycopg.Error) -> str:
+def _first_line(error: Exception) -> str:
     return " ".join(str(error).partition("\n")[0].split()).rstrip(".")
 
 

@@ -7,13 +7,14 @@ import os
 import sys
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from adjudica.cli import options
 from adjudica.cli.output import fail, is_closed_pipe, prepare_streams
+from adjudica.codebooks.display import without_passwords
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 
 # In the order of a study, which --help keeps.
@@ -36,6 +37,8 @@ COMMANDS = {
     "knowledge-test": "knowledge.knowledge_test",
     "export": "exports.app",
     "verify": "exports.verify",
+    "backup": "copies.backup",
+    "copy": "copies.copy",
     "withdraw": "withdrawals.withdraw",
     "restore": "withdrawals.restore",
 }
@@ -47,6 +50,14 @@ class _InOrder(TyperGroup):
 
     def list_commands(self, ctx: object) -> list[str]:
         return [name for name in COMMANDS if name in self.commands]
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            # A complaint about usage quotes the argument, which may be an address in the wrong place.
+            error.message = without_passwords(error.message)
+            raise
 
 
 def program(names: Iterable[str] = COMMANDS) -> typer.Typer:

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 
-from adjudica.codebooks.display import visible
+from adjudica.codebooks.display import visible, without_passwords
 from adjudica.codebooks.errors import AdjudicaError
 
 _STAND_INS = dict(zip("─━–−│├┤●·×“”‘’†", "-=--|||o.x\"\"''+", strict=True)) | {
@@ -47,7 +47,7 @@ def warn(text: str) -> None:
 
 
 def fail(error: AdjudicaError) -> None:
-    warn(f"Error: {error}")
+    warn(without_passwords(f"Error: {error}"))
 
 
 def print_json(data: object) -> None:

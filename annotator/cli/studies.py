@@ -67,6 +67,8 @@ def status(study: StudyOption = None, json: JsonOption = False) -> None:
             print_json(asdict(read_status(opened)))
             return
         say(f"{opened.name}, codebook v{opened.codebook_version}")
+        if opened.database.on_server:
+            say(f"Your codebook.toml and judges.toml are in {opened.folder}")
         if opened.notice:
             say(opened.notice)
         now = read_status(opened, show)

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import unquote
 
+from adjudica.codebooks.display import without_passwords
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.extras import require_extra
 from adjudica.stores import addresses
@@ -27,7 +28,7 @@ class NoStudyError(AdjudicaError):
 
 def shown(location: Location) -> str:
     """Without a password."""
-    return addresses.shown(str(location)) if is_address(location) else str(location)
+    return without_passwords(str(location))
 
 
 def folder_of(location: Location) -> Path:

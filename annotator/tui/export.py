@@ -14,6 +14,7 @@ from textual.widgets import OptionList, Static
 
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import AdjudicaError
+from adjudica.study.copies import back_up
 from adjudica.study.release.draft import Draft, preview
 from adjudica.study.release.options import Check, Options
 from adjudica.tui.dialogs import Confirm, Prompt
@@ -52,7 +53,8 @@ class ExportScreen(StudyScreen):
     can mend the cause, or export all the same: the card then says so.
 
     The labels file has every current label, verdict and ruling, and can be imported into another study. The
-    report is one file to send or print, with plots and a methods paragraph."""
+    report is one file to send or print, with plots and a methods paragraph. A backup is a dated copy of the
+    whole study, made while others work."""
     DEFAULT_CSS = """
     ExportScreen #options { width: 32; height: 100%; text-wrap: nowrap; text-overflow: ellipsis; }
     ExportScreen #holds { width: 1fr; height: 100%; }
@@ -64,6 +66,7 @@ class ExportScreen(StudyScreen):
         Binding("l", "labels", "labels"),
         Binding("r", "report", "report"),
         Binding("v", "verify", "verify"),
+        Binding("b", "back_up", "back up"),
     ]
 
     def __init__(self) -> None:
@@ -163,6 +166,9 @@ class ExportScreen(StudyScreen):
 
         self._ask_path("Write the gold set to", "gold", "A new folder.", write)
 
+    def action_back_up(self) -> None:
+        self._run(lambda path: f"Backed up to {back_up(self.study, path)}.", self.study.workplace / "backups")
+
     def _confirm(self, question: str, then: Callable[[], None]) -> None:
         self.app.ask(Confirm(question), lambda yes: then() if yes else None)
 
@@ -174,7 +180,8 @@ class ExportScreen(StudyScreen):
             else:
                 self._run(write, path)
 
-        self.app.ask(Prompt(title, name, f"{hint} A name alone goes in the study's folder."), typed)
+        where = "the current" if self.study.database.on_server else "the study's"
+        self.app.ask(Prompt(title, name, f"{hint} A name alone goes in {where} folder."), typed)
 
     def _path(self, typed: str) -> Path:
         # Path.expanduser would raise on a ~name that is nobody's.

@@ -39,6 +39,6 @@ PLACES: list[Place] = [
     Place("b", "Blocks", "accept a judge's verdicts in bulk", "blocks.screen.BlocksScreen"),
     Place("f", "Find", "any item, with its history", "find.FindScreen", personal=True),
     Place("c", "Codebook", "read it, revise it, see the effect", "codebook.CodebookScreen"),
-    Place("e", "Export", "gold set, labels and report", "export.ExportScreen"),
+    Place("e", "Export", "gold set, labels, report, backup", "export.ExportScreen"),
     Place("x", "Withdraw", "or restore an import or a rater", "withdraw.WithdrawScreen"),
 ]

@@ -15,7 +15,7 @@ from adjudica.stores.schema.studies import (
     study,
     study_event,
 )
-from adjudica.stores.schema.verdicts import judge, reply, verdict
+from adjudica.stores.schema.verdicts import claim, judge, reply, verdict
 
 __all__ = [
     "assignment",
@@ -23,6 +23,7 @@ __all__ = [
     "block",
     "block_event",
     "block_member",
+    "claim",
     "comment",
     "document",
     "exposure",

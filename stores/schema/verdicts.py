@@ -87,6 +87,16 @@ class VerdictRow(Model, table=True):
     at: str
 
 
+class ClaimRow(Model, table=True):
+    """There only to be locked, by the run that is asking this judge about this item."""
+
+    __tablename__ = "claim"
+
+    fingerprint: str = Field(primary_key=True)
+    item: int = Field(primary_key=True)
+
+
+claim = table(ClaimRow)
 judge = table(JudgeRow)
 reply = table(ReplyRow)
 verdict = table(VerdictRow)

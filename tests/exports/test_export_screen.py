@@ -4,6 +4,7 @@ import pytest
 
 from adjudica.tui.export import ExportScreen
 from adjudica.tui.home import HomeScreen
+from support.commands import adjudica
 from support.screens import opened, press, shown
 from support.studies import add_labels
 
@@ -19,6 +20,14 @@ def study(new_study):
 def gold(study):
     lines = (study.folder / "gold" / "gold.jsonl").read_text().splitlines()
     return [(row["item"], row["basis"]) for row in map(json.loads, lines)]
+
+
+async def test_a_backup_is_one_key_away(study):
+    async with opened(study, HomeScreen) as pilot:
+        await press(pilot, "e", "b")
+        assert "Backed up to" in shown(pilot)
+    (made,) = (study.folder / "backups").iterdir()
+    assert adjudica("status", "--json", study=made).json["labels"] == 6
 
 
 async def test_a_failed_check_is_shown_and_overridden_only_on_request(study):

@@ -1,44 +1,24 @@
 """The real program against a server that misbehaves, and against kill -9."""
 
 import asyncio
-import os
 import random
 import signal
 import sqlite3
-import subprocess
-import sys
 import time
 from collections import Counter
-from contextlib import closing, contextmanager
+from contextlib import closing
 
-from support.judging import add_judge, number_in, run_judges, verdicts_of
+import pytest
+
+from support.judging import KEY, add_judge, number_in, run_judges, running, until, verdicts_of
 from support.model_server import DROP, Response, error
-
-KEY = "sk-canary-0123456789"
-
-
-@contextmanager
-def running(study, *arguments, python=("-m", "adjudica")):
-    command = [sys.executable, *python, "judge", "run", "--study", study.location, *arguments]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(command, env=os.environ | {"MINE": KEY}, **pipes) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 def truth(number):
     return "yes" if number % 3 else "no"
 
 
+@pytest.mark.sqlite_only
 def test_a_misbehaving_server_and_a_kill_halfway(new_study, server):
     study, generator, answered = new_study(items=300), random.Random(3), []
     faults = [
@@ -76,6 +56,7 @@ def test_a_misbehaving_server_and_a_kill_halfway(new_study, server):
     assert found == [(number, truth(number)) for number in range(1, 301)]
 
 
+@pytest.mark.sqlite_only
 def test_two_runs_at_once_pay_for_each_item_once(new_study, server):
     study, held = new_study(items=60), [True]
 

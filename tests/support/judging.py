@@ -1,7 +1,12 @@
 """A codebook with a question of each kind, and ways to run judges with and without a study."""
 
 import json
+import os
 import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
 
 from adjudica.codebooks.files import parse_codebook
 from adjudica.codebooks.items import Item
@@ -11,6 +16,7 @@ from adjudica.judges.settings import Settings
 from adjudica.stores import items, verdicts
 from support.commands import adjudica
 
+KEY = "sk-canary-0123456789"
 SIX_KINDS = """
 role = "a fraud analyst"
 subject = "complaint"
@@ -103,3 +109,22 @@ def verdicts_of(study, judge, question=None):
 def number_in(request):
     """Which of a test study's items a request is about."""
     return int(re.search(r"Text of item (\d+)", request.prompt)[1])
+
+
+@contextmanager
+def running(study, *arguments, python=("-m", "adjudica")):
+    """`judge run` in a process of its own, with KEY in $MINE."""
+    command = [sys.executable, *python, "judge", "run", "--study", study.location, *arguments]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, env=os.environ | {"MINE": KEY}, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)

@@ -3,11 +3,13 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.model import Question
 from adjudica.judges.combining import combine
 from adjudica.stores import items
+from adjudica.stores.database import ConnectionLostError
 from adjudica.stores.replies import StoredReply
 from adjudica.study.core import Study
 from adjudica.study.judging import computing
@@ -16,6 +18,7 @@ from adjudica.study.judging.asking import Ask, Asker, answer_of
 from adjudica.study.judging.recording import Quotations, Recorder, total
 from adjudica.study.judging.scope import Scope, askable
 
+_RECONNECT_SECONDS = 300
 _NOTHING = "There is nothing to judge: no item in the selection has the text, or the pair, that it needs."
 
 
@@ -28,6 +31,17 @@ class Answering:
         self._items = scope.items(study)
 
     async def __call__(self, asker: Asker) -> None:
+        while True:
+            try:
+                await self._answer(asker)
+                return
+            except ConnectionLostError:
+                # A run may be hours long and unwatched. What was stored is not asked again.
+                if not (asker.judge.settings.is_llm and await _reconnected(asker)):
+                    raise
+                asker.progress.start_over()
+
+    async def _answer(self, asker: Asker) -> None:
         settings, progress = asker.judge.settings, asker.progress
         chosen = self._items
         if settings.members and not (self._scope.sample and chosen):
@@ -49,6 +63,18 @@ class Answering:
         if not (progress.total or asker.stopped):
             notes, progress.notes = progress.notes, []
             raise AdjudicaError("\n".join(notes) if chosen and notes else _NOTHING)
+
+
+async def _reconnected(asker: Asker) -> bool:
+    asker.progress.notes[:] = ["The connection to the study was lost; the run goes on when it is back."]
+    for _ in range(_RECONNECT_SECONDS):
+        await asyncio.sleep(1)
+        with suppress(ConnectionLostError), asker.study.read():
+            asker.ledger.flush()
+            return True
+        if asker.stopped:
+            break
+    return False
 
 
 def asks_for(judge: Judge, question: Question, item: int) -> list[Ask]:

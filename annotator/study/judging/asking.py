@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from adjudica.codebooks.answers import VerdictStatus
 from adjudica.codebooks.model import Question, Source
@@ -20,6 +20,12 @@ from adjudica.study.judging.adoption import Judge
 from adjudica.study.judging.ledger import Ledger
 from adjudica.study.judging.progress import Progress, Stage
 from adjudica.study.judging.scope import PAGE
+
+if TYPE_CHECKING:
+    from adjudica.study.judging.sharing import Share
+
+_FEWEST_CLAIMED = 8
+_ELSEWHERE_SECONDS = 0.25
 
 
 class Ask(NamedTuple):
@@ -95,6 +101,31 @@ class Asker:
         Calls go out in the order given, except that those which failed in an earlier run go last.
         None is sent once `enough` is true. Check `stopped` afterwards: the run may have been paused.
         """
+        if not self.study.database.on_server:
+            await self._send(self._unanswered(asks, heard), heard, enough)
+            return
+        from adjudica.study.judging.sharing import Share
+
+        share = Share(self.study.database, self.judge.fingerprint)
+        try:
+            while True:
+                elsewhere: list[Ask] = []
+                pages = self._claimed(share, self._unanswered(asks, heard), heard, elsewhere)
+                await self._send(pages, heard, enough, lambda ask: share.done(ask.item))
+                if not (asks := elsewhere) or self.stopped or enough():
+                    return
+                self.progress.notes[:] = ["Another run is asking the same judge; they share the items."]
+                await asyncio.sleep(_ELSEWHERE_SECONDS)
+        finally:
+            share.release()
+
+    async def _send(
+        self,
+        pages: Iterator[list[Ask]],
+        heard: Heard,
+        enough: Callable[[], bool],
+        saved: Callable[[Ask], object] = bool,
+    ) -> None:
         sent: dict[int, Ask] = {}
 
         async def save(reply: Reply) -> None:
@@ -103,9 +134,10 @@ class Asker:
             self._count(reply)
             heard(ask, stored)
             await self.ledger.saved()
+            saved(ask)
 
         def calls() -> Iterator[Call | None]:
-            for page in self._unanswered(asks, heard):
+            for page in pages:
                 yield None
                 for ask, call in zip(page, calls_for(self.study, page), strict=True):
                     if self.stopped or enough():
@@ -159,6 +191,27 @@ class Asker:
             self.ledger.flush()
             yield fresh
         yield from chunks(again, PAGE)
+
+    def _claimed(
+        self, share: "Share", pages: Iterator[list[Ask]], heard: Heard, elsewhere: list[Ask]
+    ) -> Iterator[list[Ask]]:
+        """A few at a time, the asks that fall to this run. Those that another holds go to `elsewhere`."""
+        size = max(self.judge.settings.concurrency, _FEWEST_CLAIMED)
+        for page in pages:
+            yield []
+            for asks in chunks(page, size):
+                own = []
+                with share.claiming({ask.item for ask in asks}) as free:
+                    # Another run may have answered since the page was read.
+                    for ask, stored in zip(asks, stored_replies(self.study, self.judge, asks), strict=True):
+                        if stored is not None and stored.status != VerdictStatus.FAILED:
+                            heard(ask, stored)
+                        elif ask.item in free:
+                            share.keep(ask.item)
+                            own.append(ask)
+                        else:
+                            elsewhere.append(ask)
+                yield own
 
     def _count(self, reply: Reply) -> None:
         progress = self.progress

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from adjudica.stores import judging, replies, verdicts
 from adjudica.stores.replies import StoredReply
+from adjudica.stores.sql import Connection
 from adjudica.stores.verdicts import Verdict
 from adjudica.study.core import Study
 
@@ -44,6 +45,8 @@ class Ledger:
         """A reply was paid for and is always kept; a verdict, only under what is still in force."""
         with self._study.write() as db:
             replies.save(db, new_replies)
+            if self._study.database.on_server:
+                new_verdicts = _news(db, new_verdicts)
             in_force = judging.in_force(db)
             late = {v.judge for v in new_verdicts if (v.judge, v.fingerprint, v.version) not in in_force}
             verdicts.record(db, (each for each in new_verdicts if each.judge not in late))
@@ -61,3 +64,9 @@ class Ledger:
         for turn in waiting:
             if not turn.done():
                 turn.set_exception(failure) if failure else turn.set_result(None)
+
+
+def _news(db: Connection, new: Sequence[Verdict]) -> list[Verdict]:
+    """Runs that share a judge's items hear each other's replies, and come to the same verdicts."""
+    standing = {each[:4]: each for each in verdicts.on_items(db, {each.item for each in new})}
+    return [each for each in new if standing.get(each[:4]) != each]

@@ -36,6 +36,10 @@ class Progress:
     """Why it stopped."""
     notes: list[str] = field(default_factory=list)
 
+    def start_over(self) -> None:
+        """For counting the answers again. Calls and cost stand."""
+        self.counts, self.contradictions = Counter(dict.fromkeys(VerdictStatus, 0)), 0
+
     @property
     def done(self) -> int:
         return self.counts.total()

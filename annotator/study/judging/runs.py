@@ -74,7 +74,9 @@ class Run:
         progress, claim = asker.progress, asker.study.database.lock(asker.judge.fingerprint)
         try:
             await self._after_members(asker.judge)
-            while not claim.take():
+            # On a server, runs claim a model's items instead, a few at a time.
+            shared = asker.study.database.on_server and asker.judge.settings.is_llm
+            while not (shared or claim.take()):
                 progress.notes[:] = ["Another run is asking the same judge; this one waited for it."]
                 await asyncio.sleep(_TICK_SECONDS)
             progress.stage = Stage.RUNNING

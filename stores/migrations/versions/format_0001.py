@@ -27,6 +27,12 @@ def upgrade() -> None:
         sa.UniqueConstraint("id", name=op.f("uq_batch_id")),
     )
     op.create_table(
+        "claim",
+        sa.Column("fingerprint", TEXT, nullable=False),
+        sa.Column("item", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("fingerprint", "item", name=op.f("pk_claim")),
+    )
+    op.create_table(
         "document",
         sa.Column("pk", sa.Integer(), nullable=False),
         sa.Column("name", TEXT, nullable=False),

@@ -1,0 +1,47 @@
+"""Copying a study while people work in it: as a backup, or to move it to or from a server."""
+
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.stores.addresses import is_address
+from adjudica.stores.files import replacing
+from adjudica.study import locations
+from adjudica.study.core import JUDGES, Study
+from adjudica.study.locations import Location
+from adjudica.study.revisions import CODEBOOK
+
+
+def copy(study: Study, target: Location) -> None:
+    """The whole study as it stood at one moment, or nothing."""
+    if is_address(target):
+        from adjudica.stores import copying
+
+        with closing(locations.server(str(target))) as database:
+            copying.copy(study.database, database)
+    else:
+        folder = locations.folder_of(target)
+        path = locations.vacant(folder)
+        for name in (CODEBOOK, JUDGES):
+            if (folder / name).exists():
+                # It would be read in as an edit.
+                raise AdjudicaError(f"{folder} already has a {name}.", "Choose another folder.")
+        with replacing(path) as draft:
+            study.database.copy_to(draft)
+    Study.open(target).close()
+
+
+def back_up(study: Study, within: Location | None = None) -> Path:
+    """To a new study, named for the time, within the folder."""
+    if is_address(within):
+        raise UsageError(
+            "A backup goes in a folder.", "Name the study with --study; `copy` writes to a server."
+        )
+    folder = Path(within or study.workplace / "backups").expanduser()
+    name = f"{datetime.now(UTC):%Y-%m-%d-%H%M%S}Z"
+    target, number = folder / name, 1
+    while target.exists():
+        target = folder / f"{name}-{(number := number + 1)}"
+    copy(study, target)
+    return target
