@@ -36,6 +36,8 @@ class ModerateScreen(AnsweringScreen):
     ModerateScreen.-pair ItemView { width: 100%; max-width: 100%; }
     ModerateScreen.-pair #side { layout: horizontal; height: 30%; min-height: 7; }
     ModerateScreen.-pair Evidence, ModerateScreen.-pair QuestionPanel { height: 100%; }
+    ModerateScreen.-pair.-verdicts #side { height: 45%; }
+    ModerateScreen.-pair.-verdicts Evidence { width: 2fr; }
     ModerateScreen .empty, ModerateScreen.-done #work { display: none; }
     ModerateScreen.-done .empty { display: block; }
     """
@@ -161,6 +163,7 @@ class ModerateScreen(AnsweringScreen):
         if docket is None:
             self._show_end()
             return
+        self.set_class(bool(docket.verdicts), "-verdicts")
         question = docket.case.question
         self.present(docket.item, question, docket.ruling.value if docket.ruling else None, docket.item.id)
         self.question_panel.set_title(f"Codebook v{self.study.codebook_version}")

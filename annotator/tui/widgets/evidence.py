@@ -63,6 +63,7 @@ class Evidence(VerticalScroll, can_focus=False):
                 for p in precedents
             ]
             lines += [_title("Similar rulings"), *_rows(rows)]
+        self.border_subtitle = literal("[ ] scroll" * bool(docket.verdicts))
         self._text.update(Content("\n").join(lines))
 
 
