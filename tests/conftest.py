@@ -39,10 +39,11 @@ def postgres():
 
 
 @pytest.fixture
-def new_location(database, tmp_path, request):
+def new_location(database, tmp_path, request, monkeypatch):
     """Gives places for studies on the database under test."""
     if database == "postgresql":
         server = request.getfixturevalue("postgres")
+        monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
         return lambda _name="study": server.empty_place()
     return lambda name="study": tmp_path / name
 

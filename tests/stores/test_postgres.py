@@ -1,6 +1,7 @@
 """What only a server can do to a study: go away, keep secrets, and have several users' copies of one codebook."""
 
 import socket
+from pathlib import Path
 
 import pytest
 from sqlalchemy import select
@@ -121,7 +122,7 @@ def test_no_output_holds_the_password(new_study, postgres, tmp_path, monkeypatch
             ran = adjudica(*arguments)
             assert expected in ran.out + ran.err and PASSWORD not in ran.out + ran.err, ran
     assert PASSWORD not in repr(api.open_study(study.location))
-    for path in (*study.folder.iterdir(), *tmp_path.iterdir()):
+    for path in filter(Path.is_file, tmp_path.rglob("*")):
         assert PASSWORD not in f"{path}{path.read_text(encoding='utf-8')}"
 
 

@@ -4,9 +4,12 @@ import csv
 import io
 import json
 
+from sqlalchemy import select
+
 from adjudica.stores import items
 from adjudica.stores.readers.files import open_table
 from adjudica.stores.readers.table import ReadOptions
+from adjudica.stores.schema import metadata
 from adjudica.study.evidence import evidence
 from support.commands import adjudica
 
@@ -81,4 +84,6 @@ def answers(study, kind="human"):
 def dump(study):
     """Every row of every table."""
     with study.read() as db:
-        return list(db.connection.driver_connection.iterdump())
+        return [
+            db.execute(select(table).order_by(*table.primary_key)).all() for table in metadata.tables.values()
+        ]
