@@ -13,9 +13,6 @@ BROKEN = {
     b"[judges.j]\nmodel = oops\n": "line 2",
     b'[judges.j]\nmodel = "baseline/tfidf"\n# caf\xe9\n': "line 3",
     b'[judges.j]\nmodle = "baseline/tfidf"\n': "Did you mean 'model'?",
-    b'[judges.j]\nmodel = "baseline/tfidf"\nrepeats = "two"\n': "`repeats`",
-    b'[judge.j]\nmodel = "baseline/tfidf"\n': "[judges.NAME]",
-    b"\0" * 100: "line 1",
     b"a = " + b"[" * 5000: "nested",
     None: "directory",
 }

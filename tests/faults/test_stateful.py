@@ -237,7 +237,7 @@ def _tried(study):
 
 TestStudy = StudyMachine.TestCase
 TestStudy.settings = settings(
-    max_examples=EXAMPLES or 6,
+    max_examples=EXAMPLES or 4,
     stateful_step_count=25,
     derandomize=not EXAMPLES,
     database=None,

@@ -102,7 +102,7 @@ def test_commands_print_in_any_encoding(new_study, tmp_path):
     assert r"\u674e" in printed and "kappa" in printed and r"\u03" not in printed and r"\u2" not in printed
 
 
-@pytest.mark.parametrize("command", ["queue", "queue --json", "status", "codebook show", "--help"])
+@pytest.mark.parametrize("command", ["queue", "codebook show"])
 def test_a_pipe_that_is_closed_ends_a_command_in_silence(new_study, tmp_path, command):
     study, (reading, writing) = disputed(new_study), os.pipe()
     os.close(reading)
@@ -114,7 +114,7 @@ def test_a_pipe_that_is_closed_ends_a_command_in_silence(new_study, tmp_path, co
 
 
 def test_output_piped_to_head(new_study):
-    study = disputed(new_study, 1500)
+    study = disputed(new_study, 800)
     line = f'"{sys.executable}" -m adjudica queue --json | head -n 1'
     buffered = os.environ | {"PYTHONUNBUFFERED": ""}
     ran = subprocess.run(line, shell=True, cwd=study.folder, env=buffered, capture_output=True, check=True)

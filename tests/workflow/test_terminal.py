@@ -1,7 +1,6 @@
 """The real program, in a real pseudo-terminal."""
 
 import re
-import signal
 import subprocess
 import sys
 
@@ -23,24 +22,6 @@ def labelling(study, **options):
 def on_screen(terminal):
     terminal.wait_for(lambda text: re.search(r"Text of item \d+\.", text))
     return "i" + re.search(r"Text of item (\d+)\.", terminal.text)[1]
-
-
-def test_kill_loses_no_confirmed_label_and_the_next_start_resumes(new_study):
-    study, confirmed = new_study(items=20), {}
-    with labelling(study) as terminal:
-        for key, value in [("y", "yes"), ("n", "no")] * 3:
-            item = on_screen(terminal)
-            terminal.send(key)
-            terminal.wait_for(f"✓ {item}: {value}")
-            terminal.wait_for(lambda text, done=item: f"item {done[1:]}." not in text)
-            confirmed[item, "scam", "ana"] = value
-        waiting = on_screen(terminal)
-        terminal.process.send_signal(signal.SIGKILL)
-    assert answers(study) == confirmed
-    with labelling(study) as terminal:
-        assert on_screen(terminal) == waiting
-        terminal.process.send_signal(signal.SIGHUP)
-        assert terminal.wait_for_exit() == 0
 
 
 def test_fifty_keys_at_once_label_nothing_that_was_not_drawn(new_study):

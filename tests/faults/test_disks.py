@@ -1,0 +1,151 @@
+"""A full disk, a read-only folder and a database that was cut short."""
+
+import asyncio
+import os
+
+import pytest
+
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.study.core import Study
+from adjudica.study.labelling import Labelling
+from adjudica.tui.label import LabelScreen
+from support.commands import adjudica
+from support.disks import full, mount_small_disk, read_only
+from support.forks import in_child
+from support.jobs import NAMES, job
+from support.packets import label_in, made
+from support.screens import opened, press, shown
+from support.studies import YES_NO, add_items, add_labels, answers
+
+THOROUGH = "KILLS" in os.environ
+ROOM = 40_960
+"""Enough to open a study, and not to do anything much."""
+
+
+def on_small_disk(tmp_path, work, mounted=True):
+    def mounting():
+        if mounted:
+            mount_small_disk(disk)
+        work(disk)
+
+    (disk := tmp_path / "disk").mkdir()
+    in_child(mounting)
+
+
+def refused(*arguments, says, study=None):
+    ran = adjudica(*arguments, study=study)
+    assert ran.code == 1 and says in ran.err and "damaged" not in ran.err, ran
+
+
+@pytest.mark.parametrize("name", NAMES if THOROUGH else ("import items", "judge run", "export gold"))
+def test_a_command_that_fills_the_disk_says_so_and_finishes_once_there_is_room(name, tmp_path):
+    def work(disk):
+        with job(name, tmp_path, disk / "place", 300) as task:
+            for room in (0, ROOM) if THOROUGH else (ROOM,):
+                task.reset()
+                with full(disk, room):
+                    refused(*task.arguments, says="disk")
+                assert task.left() != "all"
+            task.finish()
+
+    on_small_disk(tmp_path, work)
+
+
+@pytest.mark.parametrize("mounted", [True, False], ids=["small disk", "limit on files"])
+def test_a_label_that_does_not_fit_is_not_confirmed_and_can_be_given_again(tmp_path, mounted):
+    async def label(disk, study):
+        async with opened(study, LabelScreen, "ana") as pilot:
+            await press(pilot, "y")
+            waiting = pilot.app.screen.work.task.blinded
+            with full(disk):
+                await press(pilot, "n")
+            assert "disk" in shown(pilot) and waiting.texts[0] in shown(pilot)
+            assert f"✓ {waiting.id}" not in shown(pilot) and len(answers(study)) == 1
+            await press(pilot, "n")
+            assert answers(study)[waiting.id, "scam", "ana"] == "no"
+
+    def work(disk):
+        with Study.create(disk / "study", YES_NO) as study:
+            add_items(study, 3)
+            asyncio.run(label(disk, study))
+
+    on_small_disk(tmp_path, work, mounted)
+
+
+def test_on_a_full_disk_a_study_can_be_read_and_nothing_is_half_made(tmp_path):
+    def work(disk):
+        with Study.create(disk / "study", YES_NO) as study:
+            add_items(study, 3)
+        for room in (0, ROOM):
+            with full(disk, room):
+                assert adjudica("status", "--json", study=study).json["items"] == 3
+                refused("init", disk / "another", "--codebook", "refusal", says="disk")
+                refused("packet", "make", "ana", disk / "ana.adjudica", says="disk", study=study)
+        assert {path.name for path in disk.rglob("*") if path.is_file()} <= set(os.listdir(study.folder))  # noqa: PTH208
+
+    on_small_disk(tmp_path, work)
+
+
+def test_a_read_only_study_can_be_read_and_exported_but_not_changed(new_study, tmp_path):
+    study = new_study(items=3)
+    for rater in ("ana", "ben"):
+        add_labels(study, rater, {"i1": "yes", "i2": "no"})
+    (study.folder / "judges.toml").unlink()
+    study.close()
+
+    def work():
+        with read_only(study.folder):
+            assert adjudica("status", "--json", study=study).json["gold"] == 2
+            assert adjudica("agreement", "--json", study=study).json["percent"]["value"] == 1
+            assert adjudica("queue", "--json", study=study).json["items"] == []
+            assert adjudica("export", "gold", tmp_path / "gold", study=study).code == 0
+            refused("round", "new", "r", "--raters", "ana", says="writable", study=study)
+            refused("export", "labels", study.folder / "x.csv", says="x.csv: Permission denied", study=study)
+            refused("init", study.folder / "inside", "--codebook", "refusal", says="permissions")
+            with Study.open(study.folder) as opened, pytest.raises(AdjudicaError, match="writable"):
+                Labelling(opened, "cy")
+            with Study.open(study.folder) as opened, pytest.raises(AdjudicaError, match="changed while"):  # noqa: SIM117
+                with opened.read():
+                    os.utime(study.folder / "study.db", (0, 0))
+
+    before = {path.name: path.read_bytes() for path in study.folder.iterdir()}
+    in_child(work)
+    assert {path.name: path.read_bytes() for path in study.folder.iterdir()} == before
+
+
+def test_a_read_only_packet_merges_and_refuses_a_label(new_study, tmp_path):
+    study = new_study(items=3)
+    (mail := tmp_path / "mail").mkdir()
+    said = label_in(packet := made(study, "ana").rename(mail / "ana"), "yes")
+    study.close()
+
+    def work():
+        with read_only(mail):
+            assert adjudica("packet", "merge", packet, study=study).code == 0
+            with pytest.raises(AdjudicaError, match="writable"):
+                label_in(packet, "no")
+
+    in_child(work)
+    assert answers(study) == said
+
+
+def test_a_database_that_was_cut_short_is_refused_and_left_as_it_is(new_study):
+    study = new_study(items=50)
+    study.close()
+    whole = (path := study.folder / "study.db").read_bytes()
+    for keep in (0, 1, 50, 100, 4096, 5000, len(whole) // 8192 * 4096, -4096, -2048, -1):
+        path.write_bytes(whole[:keep])
+        for command in (("status",), ("round", "new", "r", "--raters", "ana")):
+            ran = adjudica(*command, study=study)
+            assert (ran.code, "Restore it from a backup" in ran.err) == (1, True), (keep, ran)
+        assert path.read_bytes() == whole[:keep]
+
+
+def test_the_log_beside_an_emptied_database_is_kept(new_study):
+    study = new_study(items=2)
+    log = (study.folder / "study.db-wal").read_bytes()
+    study.close()
+    (study.folder / "study.db").write_bytes(b"")
+    (study.folder / "study.db-wal").write_bytes(log)
+    assert adjudica("status", study=study).code == 1
+    assert (study.folder / "study.db-wal").read_bytes() == log
