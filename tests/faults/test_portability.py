@@ -56,7 +56,8 @@ def test_a_whole_study_keeps_windows_rules_for_files(tmp_path):
         (items := tmp_path / "items.csv").write_text(
             "id,text\n" + "".join(f"a:{n},Text {n}\n" for n in range(3))
         )
-        assert adjudica("init", study := tmp_path / "study", "--codebook", "impostor-scam").code == 0
+        study = tmp_path / "study"
+        assert adjudica("init", study, "--codebook", "impostor-scam").code == 0
         run("import", "items", items, study=study)
         run("packet", "make", "a*n:a", packet := tmp_path / "ana.adjudica", study=study)
         run("packet", "make", "ben", tmp_path / "ben.xlsx", study=study)
