@@ -26,6 +26,8 @@ COMMANDS = {
     "round": "rounds.app",
     "label": "labelling.label",
     "packet": "packets.app",
+    "serve": "links.serve",
+    "link": "links.app",
     "agreement": "measures.agreement",
     "queue": "labelling.queue",
     "moderate": "labelling.moderate",

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
-from adjudica.stores import assignments, items, raters
+from adjudica.codebooks.rounds import Origin
+from adjudica.stores import assignments, items, raters, rounds
 from adjudica.stores.raters import Exposure, Rater
 from adjudica.stores.sql import Connection
 from adjudica.study.core import Study
@@ -50,6 +51,14 @@ def known(db: Connection, name: str) -> Rater:
     if name not in everyone:
         raise AdjudicaError(f"Nobody in this study is called {name!r}.", suggest(name, everyone, "raters"))
     return everyone[name]
+
+
+def recipient(db: Connection, name: str) -> Rater:
+    """Who a packet or a link is for. Once rounds are dealt, a new name would have nothing to label."""
+    if not any(found.origin == Origin.DEALT for found in rounds.every(db)):
+        rounds.ensure(db, rounds.FREE_ROUND, Origin.FREE)
+        return admit(db, name)
+    return admit(db, known(db, name.strip()).name)
 
 
 def still_to_label(study: Study, name: str, item_ids: Iterable[str]) -> set[str]:

@@ -26,6 +26,7 @@ from adjudica.tui.palette import Commands
 from adjudica.tui.places import PLACES, Place
 from adjudica.tui.screen import StudyScreen
 from adjudica.tui.themes import DARK, LIGHT, preferred_theme
+from adjudica.tui.widgets.bars import Hint
 from adjudica.tui.widgets.too_small import TooSmall, fits
 
 _SOMEONE_NEW = ""
@@ -42,6 +43,10 @@ class AdjudicaApp(App[None]):
 
     places: Sequence[Place] = PLACES
     """Where the command palette leads. An app that is only for labelling has none."""
+    keys_everywhere: Sequence[Hint] = (
+        Hint("", "ctrl+t", "light or dark"),
+        Hint("", "ctrl+p", "every action, by name"),
+    )
 
     def __init__(
         self, study: Study, first_screen: Callable[[], Screen[Any]], person: str | None = None

@@ -115,9 +115,8 @@ class Reading(Dialog[None]):
 class Help(Reading):
     def __init__(self, title: str, text: str, hints: Sequence[Hint]) -> None:
         paragraphs = [literal(" ".join(part.split()) + "\n") for part in text.split("\n\n") if part.strip()]
-        everywhere = [Hint("", "ctrl+t", "light or dark"), Hint("", "ctrl+p", "every action, by name")]
         keys = [
             literal(f"{hint.display:>7}  ", "bold $text-accent") + literal(hint.help or hint.label)
-            for hint in (*hints, *everywhere)
+            for hint in hints
         ]
         super().__init__(title, Content("\n").join([*paragraphs, *keys]))

@@ -15,6 +15,7 @@ from adjudica.study.round_upkeep import RoundProgress
 from adjudica.study.rounds import Dealt, Pick, Plan, new_round
 from adjudica.tui.dialogs import Confirm
 from adjudica.tui.form import Field, Form
+from adjudica.tui.links import LinksScreen
 from adjudica.tui.packet_forms import make_packet, merge_packets
 from adjudica.tui.screen import StudyScreen
 from adjudica.tui.text import cell, literal
@@ -37,7 +38,8 @@ class RoundsScreen(StudyScreen):
     A round never draws an item that an earlier one dealt, unless you say so. An item is not gold while somebody
     still has it to label: reassign their work, or close the round.
 
-    A rater who cannot open this study gets a packet: one file with their items, which you merge when it is back."""
+    A rater who cannot open this study gets a packet: one file with their items, which you merge when it is back.
+    Or they get a link, and label in their browser."""
     DEFAULT_CSS = """
     RoundsScreen DataTable { height: auto; max-height: 40%; }
     RoundsScreen VerticalScroll { height: 1fr; }
@@ -50,6 +52,7 @@ class RoundsScreen(StudyScreen):
             "p", "packet", "packet", tooltip="one file or Excel workbook for a rater who works elsewhere"
         ),
         Binding("m", "merge", "merge", tooltip="take in packets and workbooks that have come back"),
+        Binding("l", "links", "links", tooltip="private links, for raters who label in a browser"),
     ]
 
     def __init__(self) -> None:
@@ -69,6 +72,10 @@ class RoundsScreen(StudyScreen):
     @property
     def _chosen(self) -> RoundProgress | None:
         return self._rounds[self._table.cursor_row] if self._rounds else None
+
+    @property
+    def _team(self) -> list[str]:
+        return [rater.rater for rater in self._chosen.raters] if self._chosen else []
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return bool(self._rounds) or action not in ("reassign", "close")
@@ -127,7 +134,10 @@ class RoundsScreen(StudyScreen):
             switch(True)
 
     def action_packet(self) -> None:
-        make_packet(self, [rater.rater for rater in self._chosen.raters] if self._chosen else [])
+        make_packet(self, self._team)
+
+    def action_links(self) -> None:
+        self.app.push_screen(LinksScreen(self._team))
 
     def action_merge(self) -> None:
         merge_packets(self, partial(self._reload, self._table.cursor_row))

@@ -140,7 +140,9 @@ class StudyScreen(Screen[Any]):
         self.compute(stoppable, done, failed, group)
 
     def action_help(self) -> None:
-        self.app.push_screen(Help(self.TITLE or "", self.HELP or "", self.hints()))
+        self.app.push_screen(
+            Help(self.TITLE or "", self.HELP or "", [*self.hints(), *self.app.keys_everywhere])
+        )
 
     def action_leave(self) -> None:
         self.app.leave_screen()

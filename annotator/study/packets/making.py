@@ -11,8 +11,7 @@ from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 from adjudica.codebooks.items import Item
 from adjudica.codebooks.model import Codebook
-from adjudica.codebooks.rounds import Origin
-from adjudica.stores import items, rounds, studies
+from adjudica.stores import items, studies
 from adjudica.stores.files import replacing
 from adjudica.stores.packets import file, packing, records
 from adjudica.stores.packets.records import Place, Record
@@ -50,10 +49,7 @@ def make(study: Study, rater: str, path: Path) -> Made:
     workbook, warnings = path.suffix.lower() == ".xlsx", list[str]()
     study.refresh()
     with study.write() as db:
-        if not any(found.origin == Origin.DEALT for found in rounds.every(db)):
-            rounds.ensure(db, rounds.FREE_ROUND, Origin.FREE)
-            people.admit(db, rater)
-        person = people.admit(db, people.known(db, rater.strip()).name)
+        person = people.recipient(db, rater)
         worklist = usual_worklist(study, db, person.pk)
         places = packing.places(db, person.pk, open_rounds := worklist.rounds(db))
         if not places:

@@ -1,0 +1,95 @@
+"""`adjudica serve` and `adjudica link`."""
+
+import sys
+import time
+from typing import Annotated
+
+import typer
+
+from adjudica.cli.options import JsonOption, StudyOption, at_terminal, confirmed_name, open_study, study_path
+from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.codebooks.addresses import HOST, PORT
+from adjudica.codebooks.extras import require_extra
+
+app = typer.Typer(
+    help="Give a rater a private link to label in a browser, or revoke it.", no_args_is_help=True
+)
+
+Raters = Annotated[list[str], typer.Argument(metavar="RATER...", help="Whose link.")]
+
+
+def serve(
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="What to listen on.")] = HOST,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free one.")] = PORT,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The address that raters use, if there is a proxy.")
+    ] = None,
+    max_sessions: Annotated[int, typer.Option(metavar="N", min=1, help="How many may label at once.")] = 20,
+    study: StudyOption = None,
+) -> None:
+    """Let raters label in a browser, through their links."""
+    require_extra("web", "Serving to browsers")
+    from adjudica.study import links
+    from adjudica.web import server
+    from adjudica.web.sessions import Sessions
+    from adjudica.web.site import Site
+
+    site = Site.parse(host, public_url)
+    with open_study(study) as opened:
+
+        def ready(url: str) -> None:
+            links.set_address(opened, url)
+            if warning := site.warning():
+                warn(f"Warning: {warning}")
+            say(f"Serving {opened.name} at {url}")
+            sys.stdout.flush()
+            warn("Each rater needs a link of their own: `adjudica link new RATER`. Ctrl+C stops the server.")
+
+        def log(text: str) -> None:
+            warn(f"{time.strftime('%H:%M:%S')} {text}")
+
+        server.serve(site, port, Sessions(opened, study_path(study), max_sessions, log), ready)
+
+
+@app.command()
+def new(raters: Raters, study: StudyOption = None, json: JsonOption = False) -> None:
+    """Make a link, in place of any that the rater had. It is shown only once."""
+    from adjudica.study import links
+
+    with open_study(study) as opened:
+        made = links.make(
+            opened, [confirmed_name(opened, name) if at_terminal() else name for name in raters]
+        )
+    if json:
+        print_json({"links": [one._asdict() for one in made]})
+    else:
+        print_table(("", ""), [(one.rater, one.url) for one in made])
+    for line in links.advice(made):
+        warn(line)
+
+
+@app.command("list")
+def list_links(study: StudyOption = None, json: JsonOption = False) -> None:
+    """Show who has a link."""
+    from adjudica.study import links
+
+    with open_study(study) as opened:
+        found = links.latest(opened)
+    if json:
+        print_json(
+            {"links": [{"rater": one.rater, "state": one.state, "made_at": one.made_at} for one in found]}
+        )
+    elif found:
+        print_table(("Rater", "Link", "Made"), [(one.rater, one.state, one.made_at[:10]) for one in found])
+    else:
+        say("Nobody has a link. Make one with `adjudica link new RATER`.")
+
+
+@app.command()
+def revoke(raters: Raters, study: StudyOption = None) -> None:
+    """Stop a link from working, even if it is open. The rater's labels stay."""
+    from adjudica.study import links
+
+    with open_study(study) as opened:
+        links.revoke(opened, raters)
+    say(f"Revoked: {', '.join(dict.fromkeys(raters))}.")

@@ -1,0 +1,133 @@
+"""What runs behind a link: one rater's labelling screen, and no way to any other."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from functools import partial
+from importlib.resources import files
+
+from textual import events, messages
+from textual.binding import Binding
+from textual.drivers.web_driver import WebDriver
+
+from adjudica.codebooks.display import visible
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.study.labelling import Labelling
+from adjudica.study.links import PRIVATE_FAULTS, LinkedStudy
+from adjudica.tui.answering import Action
+from adjudica.tui.app import AdjudicaApp
+from adjudica.tui.label import LabelScreen
+
+_WHERE_IS_THE_CURSOR = "\x1b[6n"
+
+
+class LinkScreen(LabelScreen):
+    _unanswered = 0
+    """Questions to the browser that it has yet to answer."""
+
+    def ending(self) -> str:
+        return (
+            "Nothing is waiting for you, and everything is saved.\n\n"
+            "You can close this tab. If you are given more items, the same link opens them."
+        )
+
+    def actions(self) -> list[Action]:
+        again = Action("enter", "look for new items", self._look_again)
+        return super().actions() + [again] * (self.work.task is None)
+
+    def browser_answered(self, at: float) -> None:
+        if self._unanswered:
+            self._unanswered -= 1
+            # Unless another item is already on its way.
+            if not self._unanswered and self._asked_about is self.work.task:
+                self._drawn_at = at
+
+    def _on_drawn(self) -> None:
+        """The item has yet to cross the network, and a key pressed before it arrives is not meant for it.
+
+        A terminal answers a query in order with its keys, so one is sent after the item.
+        """
+        self._unanswered += 1
+        self._asked_about = self.work.task
+        self.app.call_later(self._ask_browser)
+
+    def _ask_browser(self) -> None:
+        if (driver := self.app._driver) is not None:
+            driver.write(_WHERE_IS_THE_CURSOR)
+
+    def _could_label_freely(self) -> bool:
+        return False
+
+    def _look_again(self) -> None:
+        self.study.refresh()
+        self.work = Labelling(self.study, self.work.rater.name)
+        self._counted = None
+        self.reload()
+        if self.work.task is None:
+            self.app.tell("There is nothing new.")
+
+
+class RaterApp(AdjudicaApp, inherit_bindings=False):
+    CSS_PATH = str(files("adjudica.tui") / "app.tcss")
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS = (Binding("ctrl+c", "screen.copy_text", show=False),)  # type: ignore[assignment]
+
+    places = ()
+    keys_everywhere = ()
+
+    def __init__(self, study: LinkedStudy) -> None:
+        work = Labelling(study, study.link.rater)
+        super().__init__(study, partial(LinkScreen, work), study.link.rater)
+        self.driver_class = _Driver
+
+    def on_cursor_position(self, event: events.CursorPosition) -> None:
+        for screen in self.screen_stack:
+            if isinstance(screen, LinkScreen):
+                screen.browser_answered(event.time)
+
+    @contextlib.contextmanager
+    def reporting(self) -> Iterator[None]:
+        with super().reporting():
+            try:
+                yield
+            except PRIVATE_FAULTS as error:
+                _log(f"{self.person}: {error}")
+                raise AdjudicaError(
+                    "The server cannot use the study just now, so your last key may not have been saved.",
+                    "Try again. If this goes on, tell whoever sent you the link.",
+                ) from None
+
+
+class _Driver(WebDriver):
+    def start_application_mode(self) -> None:
+        super().start_application_mode()
+        # The stock driver begins as if the window were in the background, where no dialog takes keys.
+        self._app.call_later(self._app.post_message, events.AppFocus())
+
+    def run_input_thread(self) -> None:
+        super().run_input_thread()
+        # The stock driver would outlive a server that was killed.
+        if not self.exit_event.is_set():
+            self.send_message(messages.ExitApp())
+
+
+def _log(text: str) -> None:
+    print(visible(text), file=sys.__stderr__, flush=True)
+
+
+def main() -> int:
+    try:
+        with LinkedStudy.through(os.environ["ADJUDICA_STUDY"], int(os.environ["ADJUDICA_LINK"])) as study:
+            app = RaterApp(study)
+            app.run()
+    except BrokenPipeError:
+        return 1
+    except (AdjudicaError, OSError) as error:
+        _log(str(error))
+        return 1
+    return app.return_code or 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
