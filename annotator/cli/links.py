@@ -6,14 +6,12 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli.options import JsonOption, StudyOption, at_terminal, confirmed_name, open_study, study_path
+from adjudica.cli.options import JsonOption, StudyOption, at_terminal, confirmed_name, open_study
 from adjudica.cli.output import print_json, print_table, say, warn
 from adjudica.codebooks.addresses import HOST, PORT
 from adjudica.codebooks.extras import require_extra
 
-app = typer.Typer(
-    help="Give a rater a private link to label in a browser, or revoke it.", no_args_is_help=True
-)
+app = typer.Typer(help="Make and revoke raters' private links.", no_args_is_help=True)
 
 Raters = Annotated[list[str], typer.Argument(metavar="RATER...", help="Whose link.")]
 
@@ -48,12 +46,15 @@ def serve(
         def log(text: str) -> None:
             warn(f"{time.strftime('%H:%M:%S')} {text}")
 
-        server.serve(site, port, Sessions(opened, study_path(study), max_sessions, log), ready)
+        server.serve(site, port, Sessions(opened, max_sessions, log), ready)
 
 
 @app.command()
 def new(raters: Raters, study: StudyOption = None, json: JsonOption = False) -> None:
-    """Make a link, in place of any that the rater had. It is shown only once."""
+    """Make a link, which is shown only once.
+
+    It takes the place of any that the rater had.
+    """
     from adjudica.study import links
 
     with open_study(study) as opened:
@@ -87,7 +88,10 @@ def list_links(study: StudyOption = None, json: JsonOption = False) -> None:
 
 @app.command()
 def revoke(raters: Raters, study: StudyOption = None) -> None:
-    """Stop a link from working, even if it is open. The rater's labels stay."""
+    """Stop a link from working, even if it is open.
+
+    The rater's labels stay.
+    """
     from adjudica.study import links
 
     with open_study(study) as opened:

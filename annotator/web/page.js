@@ -15,6 +15,7 @@ const ENDINGS = {
   dropped: ["The connection was lost", `${SAVED} You will carry on from where you were.`, "Reconnect"],
 };
 const ENDED = 4000;
+const SHORTEST_SCREEN = 100; // Bytes. What comes before it only sets up the terminal.
 const PING_MILLISECONDS = 10000;
 
 const terminal = document.getElementById("terminal");
@@ -61,7 +62,7 @@ window.WebSocket = class extends WebSocket {
     if (typeof data === "string") {
       const [kind, text] = JSON.parse(data);
       if (kind === "title") document.title = text;
-    } else if (!notice.hidden && !notice.dataset.ending) {
+    } else if (data.byteLength > SHORTEST_SCREEN && !notice.hidden && !notice.dataset.ending) {
       notice.hidden = true;
       takeKeys();
     }

@@ -40,13 +40,14 @@ class RaterProcess(AppService):
         super().__init__(
             "", write_bytes=show, write_str=_ignore, close=_ignore, download_manager=DownloadManager()
         )
+        self._has_drawn = False
         self._own = {
             "ADJUDICA_STUDY": location,
             "ADJUDICA_LINK": str(link_pk),
             "COLORFGBG": "0;15" if light else "15;0",
         }
 
-    def environment(self, width: int, height: int) -> dict[str, str]:
+    def _build_environment(self, width: int = 80, height: int = 24) -> dict[str, str]:
         inherited = {
             name: value
             for name, value in os.environ.items()
@@ -69,12 +70,15 @@ class RaterProcess(AppService):
         self._task.cancel()
         await asyncio.wait([self._task])
         assert process.stdout is not None
-        try:
-            await asyncio.wait_for(asyncio.gather(process.stdout.read(), process.wait()), _SECONDS_TO_EXIT)
-        except TimeoutError:
-            with contextlib.suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate()
+        # One that is still starting has nothing to finish, and a reload is waiting for its place.
+        deadline = asyncio.get_running_loop().call_later(_SECONDS_TO_EXIT * self._has_drawn, _kill, process)
+        await process.stdout.read()
+        await process.wait()
+        deadline.cancel()
+
+    async def on_data(self, payload: bytes) -> None:
+        self._has_drawn = True
+        await super().on_data(payload)
 
     async def on_meta(self, data: bytes) -> None:
         """These would open addresses and deliver files."""
@@ -85,7 +89,7 @@ class RaterProcess(AppService):
             *(sys.executable, "-P", "-m", "adjudica.web.rater"),
             stdin=PIPE,
             stdout=PIPE,
-            env=self.environment(width, height),
+            env=self._build_environment(width, height),
             start_new_session=True,
         )
         self._stdin = process.stdin
@@ -93,6 +97,11 @@ class RaterProcess(AppService):
         process.stderr = asyncio.StreamReader()
         process.stderr.feed_eof()
         return process
+
+
+def _kill(process: Process) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        process.kill()
 
 
 async def _ignore(*_arguments: object) -> None:

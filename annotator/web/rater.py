@@ -6,14 +6,17 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from importlib.resources import files
+from typing import Any
 
+from rich.console import RenderableType
 from textual import events, messages
 from textual.binding import Binding
 from textual.drivers.web_driver import WebDriver
+from textual.screen import Screen
 
 from adjudica.codebooks.display import visible
 from adjudica.codebooks.errors import AdjudicaError
-from adjudica.study.labelling import Labelling
+from adjudica.study.labelling import Labelling, Task
 from adjudica.study.links import PRIVATE_FAULTS, LinkedStudy
 from adjudica.tui.answering import Action
 from adjudica.tui.app import AdjudicaApp
@@ -23,8 +26,14 @@ _WHERE_IS_THE_CURSOR = "\x1b[6n"
 
 
 class LinkScreen(LabelScreen):
+    """An item has to cross the network, and a key pressed before it arrives cannot be meant for it.
+
+    A terminal answers a query in order with its keys. So one follows each item, and keys count from its answer.
+    """
+
+    _rendered: Task | None = None
+    _unsent = False
     _unanswered = 0
-    """Questions to the browser that it has yet to answer."""
 
     def ending(self) -> str:
         return (
@@ -36,21 +45,21 @@ class LinkScreen(LabelScreen):
         again = Action("enter", "look for new items", self._look_again)
         return super().actions() + [again] * (self.work.task is None)
 
+    def frame_sent(self) -> None:
+        if self._unsent:
+            self._unsent = False
+            self._unanswered += 1
+            self._ask_browser()
+
     def browser_answered(self, at: float) -> None:
         if self._unanswered:
             self._unanswered -= 1
             # Unless another item is already on its way.
-            if not self._unanswered and self._asked_about is self.work.task:
+            if not self._unanswered and not self._unsent and self._rendered is self.work.task:
                 self._drawn_at = at
 
     def _on_drawn(self) -> None:
-        """The item has yet to cross the network, and a key pressed before it arrives is not meant for it.
-
-        A terminal answers a query in order with its keys, so one is sent after the item.
-        """
-        self._unanswered += 1
-        self._asked_about = self.work.task
-        self.app.call_later(self._ask_browser)
+        self._rendered, self._unsent = self.work.task, True
 
     def _ask_browser(self) -> None:
         if (driver := self.app._driver) is not None:
@@ -86,6 +95,12 @@ class RaterApp(AdjudicaApp, inherit_bindings=False):
             if isinstance(screen, LinkScreen):
                 screen.browser_answered(event.time)
 
+    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
+        super()._display(screen, renderable)
+        # Within a batch, Textual renders a frame and throws it away.
+        if isinstance(screen, LinkScreen) and renderable is not None and not self._batch_count:
+            screen.frame_sent()
+
     @contextlib.contextmanager
     def reporting(self) -> Iterator[None]:
         with super().reporting():
@@ -111,6 +126,13 @@ class _Driver(WebDriver):
         if not self.exit_event.is_set():
             self.send_message(messages.ExitApp())
 
+    def write(self, data: str) -> None:
+        with contextlib.suppress(BrokenPipeError):
+            super().write(data)
+
+    def write_meta(self, data: dict[str, object]) -> None:
+        """Nothing but the screen goes to the browser: no file, and no address to open."""
+
 
 def _log(text: str) -> None:
     print(visible(text), file=sys.__stderr__, flush=True)
@@ -121,8 +143,6 @@ def main() -> int:
         with LinkedStudy.through(os.environ["ADJUDICA_STUDY"], int(os.environ["ADJUDICA_LINK"])) as study:
             app = RaterApp(study)
             app.run()
-    except BrokenPipeError:
-        return 1
     except (AdjudicaError, OSError) as error:
         _log(str(error))
         return 1

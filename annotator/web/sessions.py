@@ -22,8 +22,8 @@ _SAID = {
 
 
 class Sessions:
-    def __init__(self, study: Study, location: str, limit: int, log: Callable[[str], object]) -> None:
-        self._study, self._location, self._limit, self._log = study, location, limit, log
+    def __init__(self, study: Study, limit: int, log: Callable[[str], object]) -> None:
+        self._study, self._limit, self._log = study, limit, log
         self._by_rater: dict[str, Session] = {}
         self._stopping = False
 
@@ -79,7 +79,7 @@ class Sessions:
                 await earlier.over.wait()
             self._log(f"{rater} is here.")
             await tell(session.socket, "title", f"{self._study.name} · {rater} · Adjudica")
-            ending = await session.run(self._location, size, light)
+            ending = await session.run(self._study.location, size, light)
         finally:
             session.over.set()
             if self._by_rater.get(rater) is session:

@@ -1,18 +1,18 @@
 """The real server, and real Chromium."""
 
-import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
 
-import pyte
 import pytest
-from yarl import URL
 
-_QUIET = [
+_FLAGS = [
+    # Without WebGL the terminal is drawn as elements, whose text can be read.
+    "--disable-3d-apis",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
@@ -27,7 +27,7 @@ def serving(study, *options):
     """Gives the process, with the `url` that it printed."""
     process = subprocess.Popen(
         [sys.executable, "-m", "adjudica", "serve", "--port", "0", *options],
-        env=os.environ | {"ADJUDICA_STUDY": str(study.folder)},
+        env=os.environ | {"ADJUDICA_STUDY": study.location},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
@@ -52,57 +52,42 @@ def chromium():
 
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=found, args=_QUIET) as browser,
+        playwright.chromium.launch(executable_path=found, args=_FLAGS) as browser,
     ):
         yield browser
 
 
 class Tab:
-    """The terminal is a canvas, so its text is read from what the page was sent."""
-
-    def __init__(self, context, url):
-        self.page = context.new_page()
+    def __init__(self, browser, url):
+        self.page = browser.new_page(viewport={"width": 900, "height": 600})
         self.page.set_default_timeout(60_000)
-        self.requests, self.problems = [], []
-        self._screen, self._waiting = pyte.Screen(80, 24), 0
+        self.requests, self.problems, self._arrived = [], [], False
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("websocket", self._follow)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", lambda said: said.type == "error" and self.problems.append(said.text))
         self.page.goto(url)
 
-    @property
-    def text(self):
-        return "\n".join(self._screen.display)
+    def wait_for(self, text):
+        self.page.locator(".xterm-rows", has_text=text).wait_for()
 
-    def wait_for(self, wanted):
-        """Until the screen holds this, and the page has said that it arrived."""
+    def next_item(self):
+        """The id of the item on screen, once the page has told the server that it is there."""
         deadline = time.monotonic() + 60
-        while wanted not in self.text or self._waiting:
-            assert time.monotonic() < deadline, f"never saw {wanted!r} in:\n{self.text}\n{self.problems}"
+        while not self._arrived:
+            assert time.monotonic() < deadline, self.problems
             self.page.wait_for_timeout(50)
+        self._arrived = False
+        self.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        return re.search(r"─\s(i\d+)\s─", self.page.locator(".xterm-rows").inner_text())[1]
 
     def ending(self):
         """The heading of the notice that ends a session."""
         return self.page.locator("#notice[data-ending] h1").inner_text()
 
     def _follow(self, socket):
-        self.requests.append(socket.url)
-        size = URL(socket.url).query
-        self._screen = screen = pyte.Screen(int(size["width"]), int(size["height"]))
-        stream = pyte.ByteStream(screen)
-
-        def received(frame):
-            if isinstance(frame, bytes):
-                self._waiting += frame.count(b"\x1b[6n")
-                stream.feed(frame)
-
         def sent(frame):
-            match json.loads(frame):
-                case ["stdin", keys] if keys.startswith("\x1b[") and keys.endswith("R"):
-                    self._waiting -= 1
-                case ["resize", size]:
-                    screen.resize(size["height"], size["width"])
+            self._arrived |= bool(re.search(r"\[\d+;\d+R", frame))
 
-        socket.on("framereceived", received)
+        self.requests.append(socket.url)
         socket.on("framesent", sent)
