@@ -6,7 +6,6 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from adjudica.study import links
 from adjudica.study.rounds import Plan, new_round
 from support.browser import Tab, chromium, serving
 from support.commands import adjudica
