@@ -88,7 +88,9 @@ class RaterApp(AdjudicaApp, inherit_bindings=False):
     def __init__(self, study: LinkedStudy) -> None:
         work = Labelling(study, study.link.rater)
         super().__init__(study, partial(LinkScreen, work), study.link.rater)
-        self.driver_class = _Driver
+
+    def get_driver_class(self) -> type[WebDriver]:
+        return _Driver
 
     def on_cursor_position(self, event: events.CursorPosition) -> None:
         for screen in self.screen_stack:

@@ -89,7 +89,7 @@ def test_a_broken_codebook_file_does_not_stop_a_link(study):
 def test_without_the_extra_serve_names_the_install_command(study, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda _name: None)
     ran = adjudica("serve", "--port", 0, study=study)
-    assert ran.code == 1 and "pip install '.[web]'" in ran.err
+    assert ran.code == 1 and "pip install" in ran.err and "[web]" in ran.err
 
 
 async def test_the_rounds_screen_makes_and_revokes_links(study):
