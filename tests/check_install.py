@@ -22,6 +22,7 @@ FOLDERS = PROJECT["tool"]["setuptools"]["package-dir"]
 NEEDS = {
     "local": [("judge", "add", "small", "--model", "local/some/model"), ("judge", "run", "small")],
     "postgres": [("status", "--study", "postgresql:///none?host=/no/such/folder")],
+    "web": [("serve", "--port", "0")],
 }
 """For each extra, commands of which one must stop for lack of it."""
 

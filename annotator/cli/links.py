@@ -13,7 +13,7 @@ from adjudica.codebooks.extras import require_extra
 
 app = typer.Typer(help="Make and revoke raters' private links.", no_args_is_help=True)
 
-Raters = Annotated[list[str], typer.Argument(metavar="RATER...", help="Whose link.")]
+Raters = Annotated[list[str], typer.Argument(metavar="RATER", help="Whose link.")]
 
 
 def serve(
