@@ -7,18 +7,19 @@ from sqlalchemy import bindparam, case, func, select
 
 from adjudica.stores.bulk import insert_many
 from adjudica.stores.items import Encoded
+from adjudica.stores.jobs import UNCOMMITTED_BATCHES
 from adjudica.stores.schema import item, item_content
 from adjudica.stores.sql import Connection
 
 Rows = Sequence[Sequence[Any]]
 
-_HEAD = ("pk", *Encoded._fields[:-2])
+_FIELDS = ("pk", *Encoded._fields)
 _THIS = item.c.pk == bindparam("this")
 
 
 def known(db: Connection, sought: Sequence[tuple[str, str | None]] | None) -> Iterator[Rows]:
     """The pk, id, digest and withdrawal of every item, or of those with one of these ids or digests."""
-    query = select(*item.c["pk", "id", "digest", "withdrawn"])
+    query = select(*item.c["pk", "id", "digest", "withdrawn"]).where(item.c.batch.not_in(UNCOMMITTED_BATCHES))
     if sought is not None:
         ids, digests = {id for id, _ in sought}, {digest for _, digest in sought if digest}
         query = query.where(item.c.id.in_(ids) | item.c.digest.in_(digests))
@@ -29,25 +30,31 @@ def last_pk(db: Connection) -> int:
     return db.scalar(select(func.max(item.c.pk))) or 0
 
 
-def add(db: Connection, batch: int, rows: Rows) -> None:
-    insert_many(db, item, (*_HEAD, "batch", "withdrawn"), [(*row[:-2], batch, False) for row in rows])
-    insert_many(db, item_content, ("item", "meta", "body"), [(row[0], *row[-2:]) for row in rows])
+def add_hidden(db: Connection, batch: int, rows: Rows) -> None:
+    """As withdrawn, which they stay until the import is committed."""
+    named = [dict(zip(_FIELDS, row, strict=True), item=row[0], batch=batch, withdrawn=True) for row in rows]
+    insert_many(db, item, named)
+    insert_many(db, item_content, named)
 
 
-def give_up_ids(db: Connection, pks_and_ids: Rows) -> None:
+def hand_over_ids(db: Connection, rows: Rows) -> None:
     """A withdrawn item keeps its labels, but gives up its id to the text that corrects it."""
-    renamed = [{"this": pk, "id": f"{id} (withdrawn {pk})"} for pk, id in pks_and_ids]
-    db.execute(item.update().where(_THIS), renamed)
+    given_up = [{"this": old, "id": f"{id} (withdrawn {old})"} for id, old, _ in rows]
+    db.execute(item.update().where(_THIS), given_up)
+    db.execute(item.update().where(_THIS), [{"this": new, "id": id} for id, _, new in rows])
 
 
-def renew(db: Connection, batch: int, rows: Rows) -> None:
-    """Give text to items that had none, and bring back those that were withdrawn."""
+def renew(db: Connection, batch: int, rows: Rows) -> Sequence[int]:
+    """Give text to items that had none, and bring back those that were withdrawn. Gives the latter."""
+    pks = [row[0] for row in rows]
+    returning = db.scalars(select(item.c.pk).where(item.c.pk.in_(pks), item.c.withdrawn)).all()
     kept = {
         name: func.coalesce(bindparam(f"new_{name}", type_=item.c[name].type), item.c[name])
         for name in ("digest", "group", "system", "second_system")
     }
     owner = case((item.c.withdrawn, batch), else_=item.c.batch)
-    heads = [{f"new_{name}": row[_HEAD.index(name)] for name in kept} | {"this": row[0]} for row in rows]
+    heads = [{f"new_{name}": row[_FIELDS.index(name)] for name in kept} | {"this": row[0]} for row in rows]
     db.execute(item.update().where(_THIS).values(**kept, batch=owner, withdrawn=False), heads)
     contents = [{"this": row[0], "meta": row[-2], "body": row[-1]} for row in rows]
     db.execute(item_content.update().where(item_content.c.item == bindparam("this")), contents)
+    return returning

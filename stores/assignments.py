@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, func, or_
 
 from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.rounds import Origin, Purpose
+from adjudica.stores.bulk import insert_many
 from adjudica.stores.items import LIVE, READABLE
 from adjudica.stores.schema import assignment, item, label, rater, round_
 from adjudica.stores.sql import Connection, chunks
@@ -43,7 +44,7 @@ AWAITED = _OPEN.where(assignment.c.purpose == Purpose.LABEL)
 
 def add(db: Connection, new: Iterable[Assignment]) -> None:
     for chunk in chunks(new):
-        db.execute(assignment.insert(), [dealt._asdict() for dealt in chunk])
+        insert_many(db, assignment, [dealt._asdict() for dealt in chunk])
 
 
 def remove(db: Connection, old: Iterable[Assignment]) -> None:

@@ -10,6 +10,8 @@ from sqlalchemy import ColumnElement, exists, func, null, or_, select
 from adjudica.codebooks.answers import LabelStatus, RulingStatus, VerdictStatus
 from adjudica.codebooks.rounds import Purpose
 from adjudica.stores import items
+from adjudica.stores.bulk import insert_many
+from adjudica.stores.jobs import Step
 from adjudica.stores.schema import (
     block,
     block_event,
@@ -71,6 +73,19 @@ class Candidate(NamedTuple):
         return json.loads(self.probabilities).get(self.value) if self.probabilities else None
 
 
+class Basis(NamedTuple):
+    """What a block's members rest on."""
+
+    size: int
+    versions: set[int]
+    batches: set[int]
+
+    @classmethod
+    def of(cls, members: Sequence[Candidate]) -> "Basis":
+        batches = {pk for one in members for pk in (one.verdict_batch, one.item_batch) if pk is not None}
+        return cls(len(members), {one.version for one in members}, batches)
+
+
 class Said(NamedTuple):
     status: str
     value: str | None
@@ -108,25 +123,31 @@ def freeze(
     version: tuple[int, int],
     round_pk: int,
     chosen_by: Mapping[str, object],
-    ordered: Sequence[Candidate],
+    basis: Basis,
 ) -> int:
-    """`version` is the question and its version."""
-    batches = {pk for one in ordered for pk in (one.verdict_batch, one.item_batch) if pk is not None}
+    """`version` is the question and its version. The members follow, by `member_steps`."""
     insert = block.insert().values(
         id=new_id(),
         judge=judge_pk,
         question=version[0],
         round=round_pk,
         filter=to_json(chosen_by),
-        size=len(ordered),
-        versions=to_json(sorted({version[1], *(one.version for one in ordered)})),
-        batches=to_json(sorted(batches)),
+        size=basis.size,
+        versions=to_json(sorted({version[1], *basis.versions})),
+        batches=to_json(sorted(basis.batches)),
     )
-    pk = int(db.execute(insert.returning(block.c.pk)).scalar_one())
-    for chunk in chunks(enumerate(ordered), 5000):
-        rows = [{"block": pk, "position": at, "item": one.item, "verdict": one.verdict} for at, one in chunk]
-        db.execute(block_member.insert(), rows)
-    return pk
+    return int(db.execute(insert.returning(block.c.pk)).scalar_one())
+
+
+def member_steps(ordered: Sequence[Candidate]) -> Iterator[Step]:
+    """For the job that freezes a block."""
+    for chunk in chunks(enumerate(ordered), 1000):
+        yield Step("add members", {"members": [(at, one.item, one.verdict) for at, one in chunk]})
+
+
+def add_members(db: Connection, pk: int, members: Sequence[Sequence[int]]) -> None:
+    rows = [{"block": pk, "position": at, "item": item, "verdict": verdict} for at, item, verdict in members]
+    insert_many(db, block_member, rows)
 
 
 def every(db: Connection) -> list[Block]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Select, Table, bindparam, exists, func, select
 
+from adjudica.stores.bulk import insert_many
 from adjudica.stores.schema import batch, item, rater, respelling
 from adjudica.stores.sql import Connection, chunks, new_id, now
 
@@ -23,7 +24,7 @@ def append(db: Connection, events: Table, key: Sequence[str], rows: Sequence[dic
         depth, head = heads.get(key_of(row), (0, None))
         row.update(id=f"{step}-{number}", supersedes=head, depth=depth + 1, step=step, at=at)
         heads[key_of(row)] = (row["depth"], row["id"])
-    db.execute(events.insert(), rows)
+    insert_many(db, events, rows)
 
 
 def last_step(db: Connection, events: Table, person: int, *where: ColumnElement[bool]) -> Sequence[Row[Any]]:

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from json.encoder import encode_basestring_ascii as _quoted
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, bindparam, func, select
@@ -14,6 +15,7 @@ from adjudica.stores.sql import STREAMED, Connection, chunks, to_json
 
 _WHOLE = select(item, item_content.c.meta, item_content.c.body).join_from(item, item_content)
 _ONE = _WHOLE.where(item.c.pk == bindparam("pk"))
+_QUICK: dict[type, Callable[[Any], str]] = {str: _quoted, int: str}
 
 LIVE = ~item.c.withdrawn
 READABLE = LIVE & item.c.digest.is_not(None)
@@ -46,7 +48,7 @@ def encode(source: Item, seed: int) -> Encoded:
     body = _body(source)
     system, second = (*source.systems, None, None)[:2]
     head = (source.id, _digest(source, body), seeded(seed, source.id), source.group, system, second)
-    return Encoded(*head, to_json(dict(source.metadata)), body)
+    return Encoded(*head, _json_object(source.metadata), body)
 
 
 def decode(id: str, body: str) -> Item:
@@ -133,7 +135,12 @@ def _body(source: Item) -> str:
 
 def _json_list(parts: Iterable[object]) -> str:
     """The same as `to_json`, which is several times slower on a list than on its strings."""
-    return "[" + ",".join([str(part) if type(part) is int else to_json(part) for part in parts]) + "]"
+    return "[" + ",".join([_QUICK.get(type(part), to_json)(part) for part in parts]) + "]"
+
+
+def _json_object(named: Mapping[str, str]) -> str:
+    pairs = [f"{_quoted(name)}:{_QUICK.get(type(part), to_json)(part)}" for name, part in named.items()]
+    return "{" + ",".join(pairs) + "}"
 
 
 def _digest(source: Item, body: str) -> str | None:

@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, case, func, select
 from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.rounds import Purpose
 from adjudica.stores import events
+from adjudica.stores.bulk import insert_many
 from adjudica.stores.schema import label, label_event, round_
 from adjudica.stores.sql import Connection, chunks, upsert
 
@@ -76,7 +77,7 @@ def append(db: Connection, new: Iterable[LabelEvent]) -> None:
         for row in rows:
             for name in _BLIND:
                 row[f"blind_{name}"] = row[name] if row["blind"] else None
-        db.execute(_SET_CURRENT, rows)
+        insert_many(db, _SET_CURRENT, rows)
 
 
 def on_items(db: Connection, items: Iterable[int]) -> Iterator[StoredLabel]:

@@ -37,6 +37,14 @@ def ensure(db: Connection, name: str) -> Rater:
     )
 
 
+def ensure_all(db: Connection, wanted: Iterable[str]) -> dict[str, Rater]:
+    """Everybody by name, once those wanted are among them."""
+    known = {person.name for person in every(db)}
+    if new := [{"name": name, "withdrawn": False} for name in dict.fromkeys(wanted) if name not in known]:
+        db.execute(rater.insert(), new)
+    return {person.name: person for person in every(db)}
+
+
 def set_withdrawn(db: Connection, pk: int, withdrawn: bool) -> None:
     db.execute(rater.update().where(rater.c.pk == pk).values(withdrawn=withdrawn))
 

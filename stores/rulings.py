@@ -2,8 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from sqlalchemy import exists, func, select
 
@@ -11,7 +11,7 @@ from adjudica.codebooks.answers import LabelStatus, RulingStatus
 from adjudica.codebooks.rounds import Purpose
 from adjudica.stores import events, labels, questions, raters
 from adjudica.stores.schema import ruling, ruling_event
-from adjudica.stores.sql import Connection, chunks, to_json, upsert
+from adjudica.stores.sql import Connection, chunks, new_id, now, to_json, upsert
 
 _KEY = ("item", "question")
 
@@ -33,7 +33,7 @@ class RulingEvent(NamedTuple):
     shown: str = "[]"
     batch: int | None = None
     undoes: str | None = None
-    saw: frozenset[Seen] | None = None
+    saw: Collection[Seen] | None = None
     """None stands for the labels that are there when the event is appended."""
 
 
@@ -55,14 +55,27 @@ def append(db: Connection, new: Iterable[RulingEvent]) -> None:
     insert = upsert(ruling)
     latest = {name: insert.excluded[name] for name in ("event", "status", "value")}
     for chunk in chunks(new):
-        standing = _standing_labels(db, {event.item for event in chunk if event.saw is None})
-        rows = [event._asdict() for event in chunk]
-        for row in rows:
-            saw = standing[row["item"], row["question"]] if row["saw"] is None else row["saw"]
-            row["saw"] = to_json(sorted(saw, key=str))
+        rows = _rows(db, chunk)
         events.append(db, ruling_event, _KEY, rows)
         current = [row | {"event": row["id"]} for row in rows]
         db.execute(insert.on_conflict_do_update(ruling.primary_key, set_=latest), current)
+
+
+def last_event(db: Connection) -> int:
+    return db.scalar(select(func.max(ruling_event.c.pk))) or 0
+
+
+def append_as_of(db: Connection, last: int, new: Sequence[RulingEvent]) -> None:
+    """Where a moderator has ruled since the event `last`, theirs stands and the new one goes beneath it."""
+    if not new:
+        return
+    event = ruling_event.c
+    since = select(*event[_KEY]).where(event.pk > last, event.batch.is_(None), events.stands(ruling_event))
+    ruled = {tuple(key) for key in db.execute(since.where(event.item.in_({one.item for one in new})))}
+    append(db, (one for one in new if one[:2] not in ruled))
+    if late := _rows(db, [one for one in new if one[:2] in ruled]):
+        first = {"supersedes": None, "depth": 0, "step": new_id(), "at": now()}
+        db.execute(ruling_event.insert(), [row | first | {"id": new_id()} for row in late])
 
 
 def current(db: Connection, items: Iterable[int] | None = None) -> dict[tuple[int, int], StoredRuling]:
@@ -109,8 +122,8 @@ def reversal(db: Connection, moderator: int, codebook_version: int) -> RulingEve
     return None
 
 
-def rebuild(db: Connection) -> None:
-    """Derive the current rulings again from the events alone.
+def rebuild(db: Connection, items: Sequence[int] | None = None) -> None:
+    """Derive the current rulings again from the events alone: all, or those of some items.
 
     An undo's copy of an earlier ruling is passed over, since that ruling may have been withdrawn or restored.
     """
@@ -121,10 +134,23 @@ def rebuild(db: Connection) -> None:
     )
     state = (event.id.label("event"), event.status, events.spelled(ruling_event).label("value"))
     kept = events.stands(ruling_event) | (event.undoes.is_not(None) & (event.status == RulingStatus.NONE))
-    ranked = events.counting(ruling_event, *event[_KEY], *state, age.label("age")).where(kept).subquery()
+    wanted = events.counting(ruling_event, *event[_KEY], *state, age.label("age")).where(kept)
+    outdated = ruling.delete()
+    if items is not None:
+        wanted, outdated = wanted.where(event.item.in_(items)), outdated.where(ruling.c.item.in_(items))
+    ranked = wanted.subquery()
     names = (*_KEY, "event", "status", "value")
-    db.execute(ruling.delete())
+    db.execute(outdated)
     db.execute(ruling.insert().from_select(names, select(*ranked.c[names]).where(ranked.c.age == 1)))
+
+
+def _rows(db: Connection, new: Sequence[RulingEvent]) -> list[dict[str, Any]]:
+    standing = _standing_labels(db, {event.item for event in new if event.saw is None})
+    rows = [event._asdict() for event in new]
+    for row in rows:
+        saw = standing[row["item"], row["question"]] if row["saw"] is None else row["saw"]
+        row["saw"] = to_json(sorted(saw, key=str))
+    return rows
 
 
 def _seen(saw: str, question: int, number: int, today: dict[tuple[int, int, str], str]) -> frozenset[Seen]:

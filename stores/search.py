@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from sqlalchemy import ColumnElement, TableClause, and_, column, exists, false, inspect, select, table
 
 from adjudica.stores.dialects import holds
+from adjudica.stores.items import READABLE
 from adjudica.stores.schema import item
 from adjudica.stores.sql import Connection
 
@@ -39,7 +40,7 @@ def make(db: Connection) -> None:
 def unindexed(db: Connection) -> list[int]:
     """An item's text never changes, but one that had none may have been given some."""
     known = exists().where(_indexed(db).c.rowid == item.c.pk)
-    return list(db.scalars(select(item.c.pk).where(item.c.digest.is_not(None), ~known).order_by(item.c.pk)))
+    return list(db.scalars(select(item.c.pk).where(READABLE, ~known).order_by(item.c.pk)))
 
 
 def add(db: Connection, texts: Mapping[int, str]) -> None:

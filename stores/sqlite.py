@@ -1,6 +1,7 @@
 """A study in an SQLite file."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from adjudica.codebooks.errors import FULL_DISK
 from adjudica.stores.database import BUSY, DAMAGED, LOCK_WAIT_SECONDS, Database, Lock, StoreError
 
 _PAGE_BYTES = 4096
+_RETRY_SECONDS = 0.002
 _HINTS = {
     "SQLITE_BUSY": BUSY,
     "SQLITE_FULL": FULL_DISK,
@@ -50,10 +52,10 @@ class SqliteDatabase(Database):
             db.exec_driver_sql("PRAGMA journal_mode = WAL")
 
     def read(self) -> AbstractContextManager[Connection]:
-        return self._transaction("BEGIN", reading=True)
+        return self._transaction(reading=True)
 
     def write(self) -> AbstractContextManager[Connection]:
-        return self._transaction("BEGIN IMMEDIATE")
+        return self._transaction(reading=False)
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
@@ -82,9 +84,14 @@ class SqliteDatabase(Database):
         SqliteDatabase.create(path).close()
 
     @contextmanager
-    def _transaction(self, begin: str, reading: bool = False) -> Iterator[Connection]:
+    def _transaction(self, *, reading: bool) -> Iterator[Connection]:
         with self._connected(reading) as db:
-            db.exec_driver_sql(begin)
+            db.begin()
+            driver: Any = db.connection.driver_connection
+            if reading:
+                driver.execute("BEGIN")
+            else:
+                _begin_writing(driver)
             yield db
             db.commit()
 
@@ -164,6 +171,23 @@ class _FileLock:
 
     def release(self) -> None:
         self._lock.release()
+
+
+def _begin_writing(driver: sqlite3.Connection) -> None:
+    """SQLite's own waiting slows to ten tries a second, and would miss the pauses of a long write."""
+    end = time.monotonic() + LOCK_WAIT_SECONDS
+    driver.execute("PRAGMA busy_timeout = 0")
+    try:
+        while True:
+            try:
+                driver.execute("BEGIN IMMEDIATE")
+                return
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > end:
+                    raise
+            time.sleep(_RETRY_SECONDS)
+    finally:
+        driver.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000:.0f}")
 
 
 def _configure(connection: sqlite3.Connection, _record: Any) -> None:

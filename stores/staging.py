@@ -4,16 +4,18 @@ A file is read and checked in constant memory. The SQL here runs on the scratch 
 """
 
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from adjudica.codebooks.items import Item
 from adjudica.codebooks.scratch import scratch_folder
 from adjudica.stores import arrivals, items
 from adjudica.stores.database import StoreError
-from adjudica.stores.sql import Connection, chunks
+from adjudica.stores.jobs import Step
+from adjudica.stores.sql import Connection, chunks, new_id
 
 
 class Fate(StrEnum):
@@ -81,14 +83,23 @@ SELECT id, twin FROM (
     WHERE fate = 'new'
 ) WHERE twin IS NOT NULL ORDER BY n
 """
-_ARRIVING = """
-SELECT {pk}, head.id, head.digest, shuffle, grp, system, second, meta, body
-FROM head JOIN content USING (n) {where} ORDER BY n
+# The correction of a withdrawn item goes by a stand-in until that item has given up its id.
+_NEW = """
+SELECT :last + n, CASE WHEN item.pk IS NULL THEN id ELSE :stand_in || n END,
+    head.digest, shuffle, grp, system, second, meta, body
+FROM head JOIN content USING (n) LEFT JOIN item USING (id) WHERE fate = 'new' ORDER BY n
 """
-_NEW = _ARRIVING.format(pk="? + n", where="WHERE fate = 'new'")
-_KNOWN = _ARRIVING.format(pk="item.pk", where="JOIN item USING (id) WHERE fate IN ('fills', 'returns')")
-_CORRECTING = "SELECT item.pk, id FROM item JOIN head USING (id) WHERE withdrawn AND fate = 'new' ORDER BY n"
+_CORRECTING = "SELECT id, item.pk, :last + n FROM item JOIN head USING (id) WHERE fate = 'new' ORDER BY n"
+_RENEWING = """
+SELECT item.pk, id, head.digest, shuffle, grp, system, second, meta, body
+FROM head JOIN content USING (n) JOIN item USING (id) WHERE fate IN ('fills', 'returns') ORDER BY n
+"""
+_PKS = """
+SELECT id, CASE fate WHEN 'new' THEN :last + n ELSE item.pk END FROM head LEFT JOIN item USING (id)
+WHERE fate NOT IN ('repeated', 'dropped')
+"""
 
+_ROWS_AT_ONCE, _CHARACTERS_AT_ONCE = 200, 500_000
 _FEW = 5000
 """Up to this many items are looked up in the study. More are compared with all that it has."""
 
@@ -132,12 +143,13 @@ class Stage:
         for known in arrivals.known(db, sought if len(sought) <= _FEW else None):
             self._scratch.executemany("INSERT INTO item VALUES (?, ?, ?, ?)", known)
         self._run(_CLASSIFY)
-        return Comparison(self._scratch)
+        return Comparison(self._scratch, arrivals.last_pk(db))
 
 
 class Comparison:
-    def __init__(self, scratch: sqlite3.Connection) -> None:
+    def __init__(self, scratch: sqlite3.Connection, last_pk: int) -> None:
         self._scratch, self._run = scratch, scratch.execute
+        self._names = {"last": last_pk, "stand_in": f"{new_id()}-"}
 
     def clashes(self, db: Connection) -> Iterator[Clash]:
         for row, id, body, earlier_row, earlier in self._run(_CLASHES_IN_FILE):
@@ -162,10 +174,32 @@ class Comparison:
         found: dict[str, int] = dict(self._run("SELECT fate, count(*) FROM head GROUP BY fate"))
         return {fate: found.get(fate, 0) for fate in Fate}
 
-    def copy(self, db: Connection, batch: int) -> None:
-        for chunk in chunks(self._run(_CORRECTING)):
-            arrivals.give_up_ids(db, chunk)
-        for chunk in chunks(self._run(_KNOWN), 200):
-            arrivals.renew(db, batch, chunk)
-        for chunk in chunks(self._run(_NEW, (arrivals.last_pk(db),)), 200):
-            arrivals.add(db, batch, chunk)
+    def pks(self) -> dict[str, int]:
+        """What each item has in the study, or will have."""
+        return dict(self._run(_PKS, self._names))
+
+    def work(self, batch: int) -> Iterator[Step | Callable[[Connection], None]]:
+        """What a job must prepare to bring the items in."""
+        for rows in _portions(self._run(_NEW, self._names)):
+            yield partial(arrivals.add_hidden, batch=batch, rows=rows)
+        for rows in chunks(self._run(_CORRECTING, self._names), _ROWS_AT_ONCE):
+            yield Step("correct items", {"rows": rows})
+        for rows in _portions(self._run(_RENEWING)):
+            yield Step("renew items", {"rows": rows, "batch": batch})
+        new = "SELECT :last + min(n), :last + max(n) FROM head WHERE fate = 'new'"
+        first, last = self._run(new, self._names).fetchone()
+        if first is not None:
+            yield Step("show items", {"start": first, "stop": last + 1})
+
+
+def _portions(rows: Iterable[tuple[Any, ...]]) -> Iterator[list[tuple[Any, ...]]]:
+    """Each is quickly written, however long the texts."""
+    portion, size = [], 0
+    for row in rows:
+        portion.append(row)
+        size += len(row[-1]) + len(row[-2])
+        if len(portion) == _ROWS_AT_ONCE or size > _CHARACTERS_AT_ONCE:
+            yield portion
+            portion, size = [], 0
+    if portion:
+        yield portion

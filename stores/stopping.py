@@ -30,6 +30,12 @@ def reading_until(stop: Event) -> Iterator[None]:
         _stop.reset(token)
 
 
+def give_up_if_stopped() -> None:
+    """For a read that has to wait before it can begin."""
+    if (stop := _stop.get()) is not None and stop.is_set():
+        raise StoppedError
+
+
 @contextmanager
 def read(database: Database) -> Iterator[Connection]:
     with database.read() as db:

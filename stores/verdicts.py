@@ -1,7 +1,7 @@
 """Judges and their verdicts. Earlier verdicts are kept; `current` marks those that count."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from sqlalchemy import Row, bindparam, exists, func, select, text
 from adjudica.codebooks.answers import VerdictStatus
 from adjudica.codebooks.model import Codebook
 from adjudica.stores import questions
+from adjudica.stores.bulk import insert_many
 from adjudica.stores.schema import batch, item, judge, question_version, verdict
 from adjudica.stores.sql import Connection, chunks, now, to_json, upsert
 
@@ -80,7 +81,7 @@ def record(db: Connection, new: Iterable[Verdict]) -> None:
             | {"probabilities": to_json(dict(v.probabilities)) if v.probabilities else None}
             for v in chunk
         ]
-        db.execute(verdict.insert(), rows)
+        insert_many(db, verdict, rows)
 
 
 def on_items(db: Connection, items: Iterable[int]) -> Iterator[Verdict]:
@@ -99,13 +100,14 @@ def count(db: Connection) -> dict[VerdictStatus, int]:
     return dict(zip(VerdictStatus, db.execute(select(*each).where(CURRENT)).one(), strict=True))
 
 
-def rebuild(db: Connection, only_judge: int | None = None) -> None:
+def rebuild(db: Connection, only_judge: int | None = None, items: Sequence[int] | None = None) -> None:
     """Work out again which verdicts are current.
 
     They are under the judge's present fingerprint, not stale and not withdrawn; of several on one item, the
     one under the question's present version, or else the latest.
     """
     scope = [] if only_judge is None else [verdict.c.judge == only_judge]
+    scope += [] if items is None else [verdict.c.item.in_(items)]
     chain = (verdict.c.judge, verdict.c.question, verdict.c.item)
     age = func.row_number().over(
         partition_by=chain, order_by=(question_version.c.current.desc(), verdict.c.pk.desc())

@@ -45,7 +45,15 @@ def study_path(path: str | None) -> str:
 def open_study(path: str | None) -> "Study":
     from adjudica.study.core import Study
 
-    return Study.open(study_path(path))
+    study = Study.open(study_path(path))
+    study.tell = warn
+    warn_of_hazard(study)
+    return study
+
+
+def warn_of_hazard(study: "Study") -> None:
+    if hazard := study.hazard:
+        warn(f"Warning: {hazard}")
 
 
 def at_terminal() -> bool:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli.options import JsonOption, StudyOption, at_terminal, open_study
+from adjudica.cli.options import JsonOption, StudyOption, at_terminal, open_study, warn_of_hazard
 from adjudica.cli.output import print_json, say, warn
 
 
@@ -49,6 +49,7 @@ def init(
         say(f"Started a study in {shown(location)}. It asks:")
         for question in study.codebook.questions:
             say(f"  {question.id}: {question.text}")
+    warn_of_hazard(study)
     warn(f"To ask something else, edit {study.folder / 'codebook.toml'}.")
     there = "set ADJUDICA_STUDY to that address" if study.database.on_server else f"cd {location}"
     warn(f"Next: {there}, then `adjudica import items FILE`, or just `adjudica`.")

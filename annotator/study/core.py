@@ -9,13 +9,15 @@ from typing import Self
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.files import parse_codebook, read_settings
 from adjudica.codebooks.model import Codebook, Question
-from adjudica.stores import questions, stopping, studies
+from adjudica.stores import jobs, questions, stopping, studies
 from adjudica.stores.addresses import is_address
 from adjudica.stores.database import Database
+from adjudica.stores.hazards import hazard
 from adjudica.stores.sql import Connection
 from adjudica.stores.stopping import reading_until as reading_until
 from adjudica.study import locations, revisions
 from adjudica.study.editable import own_copy, shared_copy
+from adjudica.study.jobs import finish
 from adjudica.study.locations import DATABASE, Location
 from adjudica.study.revisions import CODEBOOK
 
@@ -46,9 +48,9 @@ class Study:
         self.location = str(location if database.on_server else self.folder.resolve())
         """Opens this study from anywhere. It may hold a password."""
         self.database = database
-        self.read: Callable[[], AbstractContextManager[Connection]] = partial(stopping.read, database)
-        self.write = database.write
-        with self.read() as db:
+        self.tell: Callable[[str], object] = lambda _news: None
+        """Hears why the program is waiting. May be called on any thread."""
+        with self.read(midway=True) as db:
             self.id, self.name, self.seed, self.notice = studies.info(db)
         self._edition = 0
         self.refresh()
@@ -89,7 +91,7 @@ class Study:
                 way_back = f"Mend {self.folder / CODEBOOK}, or delete it to get the last good version back."
                 raise type(error)(error.message, f"{error.hint}\n{way_back}".strip()) from None
             self.editable(CODEBOOK)  # Notes that the copy and the study agree again.
-        with self.read() as db:
+        with self.read(midway=True) as db:
             latest = studies.documents(db, CODEBOOK, limit=1)[0]
             self.versions = questions.current_versions(db)
         if latest.edition != self._edition:
@@ -109,20 +111,51 @@ class Study:
         """An editable copy's text, and whether it differs from the study's. A missing one is restored."""
 
         def stored() -> str:
-            with self.read() as db:
+            with self.read(midway=True) as db:
                 return studies.documents(db, name, limit=1)[0].text
 
         return (own_copy if self.database.on_server else shared_copy)(self.folder / name, stored)
 
+    def read(self, *, midway: bool = False) -> AbstractContextManager[Connection]:
+        """Waits while an import or another job is half applied. Work on single items may go on `midway`."""
+        begin = partial(stopping.read, self.database)
+        return begin() if midway else self._when_whole(begin)
+
+    def write(self, *, midway: bool = False) -> AbstractContextManager[Connection]:
+        return self.database.write() if midway else self._when_whole(self.database.write)
+
     @contextmanager
-    def write_answers(self) -> Iterator[Connection]:
+    def write_answers(self, *, midway: bool = False) -> Iterator[Connection]:
         """A write transaction for values of this codebook, refused if it is no longer the study's."""
-        with self.write() as db:
-            if studies.edition(db, CODEBOOK) != self._edition:
-                raise CodebookChangedError(
-                    "The codebook has just been revised, so this was not saved.", "Try again."
-                )
+        with self.write(midway=midway) as db:
+            self.require_codebook(db)
             yield db
+
+    def require_codebook(self, db: Connection) -> None:
+        if studies.edition(db, CODEBOOK) != self._edition:
+            raise CodebookChangedError(
+                "The codebook has just been revised, so this was not saved.", "Try again."
+            )
+
+    @contextmanager
+    def _when_whole(self, begin: Callable[[], AbstractContextManager[Connection]]) -> Iterator[Connection]:
+        while True:
+            with begin() as db:
+                if jobs.midway(db) is None:
+                    yield db
+                    return
+            finish(self)
+
+    @property
+    def hazard(self) -> str | None:
+        """A warning, if the database is where it can be damaged."""
+        if self.database.on_server or (where := hazard(self.folder)) is None:
+            return None
+        return (
+            f"This study is {where}, where its database can be damaged and labels lost. "
+            "Move it to a local disk, and keep copies here with `adjudica backup`. "
+            "For colleagues, use `adjudica packet`, `adjudica serve` or PostgreSQL."
+        )
 
     @property
     def workplace(self) -> Path:

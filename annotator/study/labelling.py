@@ -79,7 +79,7 @@ class Labelling:
         self._writing = Lock()
         self._last_item: tuple[int, Item] | None = None
         self._rounds: dict[int, rounds.Round] = {}
-        with study.write() as db:
+        with study.write(midway=True) as db:
             self.rater = people.admit(db, rater)
             self.worklist = (
                 worklist(study, self.rater.pk) if worklist else usual_worklist(study, db, self.rater.pk)
@@ -114,7 +114,7 @@ class Labelling:
     def undo(self) -> bool:
         """Take back the last action, however long ago, and return to its item."""
         with self._writing:
-            with self.study.write_answers() as db:
+            with self.study.write_answers(midway=True) as db:
                 open_rounds = [found.pk for found in self.worklist.rounds(db)]
                 undoing = labels.reversal(db, self.rater.pk, open_rounds, self.study.codebook_version)
                 first = next(iter(undoing), None)
@@ -132,7 +132,7 @@ class Labelling:
         if task is not None and (place := task.questions.index(task.question)):
             self.task = replace(task, question=task.questions[place - 1])
             return True
-        with self.study.read() as db:
+        with self.study.read(midway=True) as db:
             earlier = self.worklist.before(db, task.assignment if task else None)
             found = earlier and self._load(db, earlier)
         if found:
@@ -147,7 +147,7 @@ class Labelling:
         if task.question != task.questions[-1]:
             self.task = replace(task, question=task.questions[task.questions.index(task.question) + 1])
             return True
-        with self.study.write() as db:
+        with self.study.write(midway=True) as db:
             later = assignments.after(db, task.assignment)
             found = later and self._load(db, later)
             following = replace(found, question=found.questions[0]) if found else self._resume(db)
@@ -156,7 +156,7 @@ class Labelling:
 
     def resume(self) -> None:
         """Go to the first unanswered question, under the codebook and rounds as they are now."""
-        with self.study.write() as db:
+        with self.study.write(midway=True) as db:
             task = self._resume(db)
         self.task = task
 
@@ -194,7 +194,7 @@ class Labelling:
         task = self._current()
         where = task.assignment
         with self._writing:
-            with self.study.write_answers() as db:
+            with self.study.write_answers(midway=True) as db:
                 people.admit(db, self.rater.name)
                 open_rounds = self.worklist.rounds(db)
                 stored = assignments.find(db, where.rater, where.round, where.item, where.purpose)

@@ -29,7 +29,7 @@ class NewLink(NamedTuple):
 def make(study: Study, raters: Sequence[str]) -> list[NewLink]:
     """A rater has one link, so this revokes any that they had."""
     made = []
-    with study.write() as db:
+    with study.write(midway=True) as db:
         served_at = _address(db)
         for person in dict.fromkeys(people.recipient(db, name) for name in raters):
             token, replaced = secrets.token_hex(16), links.revoke(db, person.pk)
@@ -52,7 +52,7 @@ def advice(made: Sequence[NewLink]) -> list[str]:
 
 
 def revoke(study: Study, raters: Sequence[str]) -> None:
-    with study.write() as db:
+    with study.write(midway=True) as db:
         for name in dict.fromkeys(raters):
             if not links.revoke(db, people.known(db, name).pk):
                 raise AdjudicaError(
@@ -63,24 +63,24 @@ def revoke(study: Study, raters: Sequence[str]) -> None:
 
 def latest(study: Study) -> list[Link]:
     """Each rater's newest link, by name."""
-    with study.read() as db:
+    with study.read(midway=True) as db:
         newest = {link.rater: link for link in links.every(db)}
     return [newest[name] for name in sorted(newest)]
 
 
 def find(study: Study, token: str) -> Link | None:
-    with study.read() as db:
+    with study.read(midway=True) as db:
         return links.with_digest(db, _digest(token))
 
 
 def address(study: Study) -> str:
     """What new links begin with: where the study was last served."""
-    with study.read() as db:
+    with study.read(midway=True) as db:
         return _address(db)
 
 
 def set_address(study: Study, url: str) -> None:
-    with study.write() as db:
+    with study.write(midway=True) as db:
         links.set_address(db, url)
 
 
@@ -93,20 +93,24 @@ class LinkedStudy(Study):
     def through(cls, location: str, link_pk: int) -> Self:
         study = cls.open(location)
         try:
-            with study.read() as db:
+            with study.read(midway=True) as db:
                 study.link = _working(db, link_pk)
         except BaseException:
             study.close()
             raise
         return study
 
+    @property
+    def hazard(self) -> None:
+        """Whoever serves the study has been warned, and a rater could do nothing about it."""
+
     def editable(self, name: str) -> tuple[str, bool]:
         """A half-finished edit on the server is not the rater's to adopt, or to be stopped by."""
         return "", False
 
     @contextmanager
-    def write_answers(self) -> Iterator[Connection]:
-        with super().write_answers() as db:
+    def write_answers(self, *, midway: bool = False) -> Iterator[Connection]:
+        with super().write_answers(midway=midway) as db:
             _working(db, self.link.pk)
             yield db
 

@@ -54,7 +54,7 @@ Key = tuple[int, str]
 class Moderation:
     def __init__(self, study: Study, moderator: str) -> None:
         self.study = study
-        with study.write() as db:
+        with study.write(midway=True) as db:
             self.moderator = people.admit(db, moderator)
         self.reasons: Collection[Reason] = USUAL
         self.keys: list[Key] = []
@@ -75,7 +75,7 @@ class Moderation:
 
     def begin_on(self, item_id: str, only: str | None = None) -> None:
         """One question or all on one item, whether or not it is in the queue."""
-        with self.study.read() as db:
+        with self.study.read(midway=True) as db:
             pk = items.pks_of(db, [item_id]).get(item_id)
         if pk is None:
             raise AdjudicaError(f"There is no item {item_id!r}.")
@@ -88,7 +88,7 @@ class Moderation:
     def advance(self) -> None:
         """To the next entry that still needs a moderator; another may have settled some meanwhile."""
         place = self.place + 1
-        with self.study.read() as db:
+        with self.study.read(midway=True) as db:
             while place < len(self.keys) and self.reasons and self._passes_over(db, self.keys[place]):
                 place += 1
         self._go(place)
@@ -126,7 +126,7 @@ class Moderation:
 
     def undo(self) -> bool:
         """Take back this moderator's last action, and return to its item."""
-        with self.study.write_answers() as db:
+        with self.study.write_answers(midway=True) as db:
             undoing = rulings.reversal(db, self.moderator.pk, self.study.codebook_version)
             question = undoing and self.study.questions_by_pk().get(undoing.question)
             if undoing is None or not question:
@@ -145,7 +145,7 @@ class Moderation:
 
     def comment(self, text: str) -> None:
         case = self._current().case
-        with self.study.write() as db:
+        with self.study.write(midway=True) as db:
             if (name := comments.unclosed_round(db, case.item, self.moderator.pk)) is not None:
                 raise AdjudicaError(f"You can comment once your round {name!r} is closed.")
             if text.strip():
@@ -170,7 +170,7 @@ class Moderation:
     ) -> None:
         case = self._current().case
         version = self.study.versions[case.question.id]
-        with self.study.write_answers() as db:
+        with self.study.write_answers(midway=True) as db:
             people.admit(db, self.moderator.name)
             standing = rulings.current(db, [case.item]).get((case.item, version.question))
             if standing is None or standing == case.ruling:
@@ -201,7 +201,7 @@ class Moderation:
         if place >= len(self.keys):
             self.place, self.docket = len(self.keys), None
             return
-        with self.study.write() as db:
+        with self.study.write(midway=True) as db:
             case, said = self._case(db, self.keys[place])
             self._require_not_awaited(db, case.item)
             reason = self._reason(case, said) or next(reasons_for(case, []), None)

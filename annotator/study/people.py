@@ -1,6 +1,6 @@
 """Raters and moderators: who they are, and what they have been shown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from adjudica.codebooks.errors import AdjudicaError, UsageError, suggest
@@ -12,7 +12,7 @@ from adjudica.study.core import Study
 
 
 def names(study: Study) -> list[str]:
-    with study.read() as db:
+    with study.read(midway=True) as db:
         return [person.name for person in raters.every(db) if not person.withdrawn]
 
 
@@ -35,9 +35,22 @@ def lookalike(study: Study, name: str) -> str | None:
 
 def admit(db: Connection, name: str) -> Rater:
     """The person of this name, added if they are new."""
+    return _unless_withdrawn(raters.ensure(db, _checked(name)))
+
+
+def admit_all(db: Connection, names: Sequence[str]) -> list[int]:
+    """Their pks. Quick even for a crowd."""
+    everyone = raters.ensure_all(db, map(_checked, names))
+    return [_unless_withdrawn(everyone[name.strip()]).pk for name in names]
+
+
+def _checked(name: str) -> str:
     if not name.strip() or not name.isprintable():
         raise UsageError(f"{name!r} cannot be a person's name.")
-    person = raters.ensure(db, name.strip())
+    return name.strip()
+
+
+def _unless_withdrawn(person: Rater) -> Rater:
     if person.withdrawn:
         raise AdjudicaError(
             f"{person.name} has been withdrawn from this study.",
@@ -63,7 +76,7 @@ def recipient(db: Connection, name: str) -> Rater:
 
 def still_to_label(study: Study, name: str, item_ids: Iterable[str]) -> set[str]:
     """Which of these items are open in the person's rounds. Others' answers to those stay hidden."""
-    with study.read() as db:
+    with study.read(midway=True) as db:
         person = next((found.pk for found in raters.every(db) if found.name == name), None)
         pks = items.pks_of(db, item_ids)
         waiting = set() if person is None else assignments.open_for(db, person, list(pks.values()))
@@ -72,7 +85,7 @@ def still_to_label(study: Study, name: str, item_ids: Iterable[str]) -> set[str]
 
 def expose(study: Study, name: str, item_ids: Iterable[str], *what: Exposure) -> None:
     """Call this before showing a person others' labels or any verdict: their later answers are not blind."""
-    with study.write() as db:
+    with study.write(midway=True) as db:
         person, pks = admit(db, name), items.pks_of(db, item_ids)
         for shown in what:
             raters.expose(db, person.pk, pks.values(), shown)

@@ -7,7 +7,7 @@ from typing import Any
 from adjudica.codebooks.answers import LabelStatus
 from adjudica.codebooks.files import CodebookError, parse_codebook
 from adjudica.codebooks.model import Codebook, Question
-from adjudica.stores import assignments, labels, questions, rulings, spellings, studies, verdicts
+from adjudica.stores import assignments, jobs, labels, questions, rulings, spellings, studies
 from adjudica.stores.packets import records
 from adjudica.stores.questions import Version
 from adjudica.stores.sql import Connection
@@ -42,10 +42,14 @@ def adopt(db: Connection, text: str, codebook: Codebook) -> None:
             assignments.reopen_all(db)
     if len(matched) < len(earlier):
         _close_finished(db, codebook)
-    if revised:
-        verdicts.rebuild(db)
-        verdicts.set_aside_unasked(db, codebook)
     studies.add_document(db, CODEBOOK, text, number)
+    if revised and last:
+        review_verdicts(db)
+
+
+def review_verdicts(db: Connection) -> None:
+    """Work out again which are current. In a large study, most of that follows this transaction."""
+    jobs.start(db, jobs.Step("rebuild verdicts", {"start": 0}))
 
 
 def _match(

@@ -8,9 +8,10 @@ from adjudica.codebooks.errors import AdjudicaError, UsageError
 from adjudica.codebooks.kinds.base import folded
 from adjudica.codebooks.model import Question
 from adjudica.codebooks.rewording import Illustrations
-from adjudica.stores import questions, studies, verdicts
+from adjudica.stores import questions, studies
 from adjudica.study.codebook_edits import edit, edit_question
 from adjudica.study.core import Study
+from adjudica.study.revisions import review_verdicts
 
 Decision = Literal["clarification", "change"]
 
@@ -73,7 +74,6 @@ def decide(
         for version in chosen:
             questions.classify(db, version, decision)
             studies.log(db, f"question:{pk}", decision, {"version": version.codebook_version, "by": by})
-        verdicts.rebuild(db)
-        verdicts.set_aside_unasked(db, study.codebook)
+        review_verdicts(db)
     study.refresh()
     return sorted(version.codebook_version for version in chosen)

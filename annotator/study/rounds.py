@@ -1,21 +1,23 @@
 """Making a round: which items, for whom."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 from adjudica.codebooks.rounds import Origin, Selection
-from adjudica.stores import assignments, items, labels, pools, questions, raters, rounds, rulings, verdicts
+from adjudica.stores import items, labels, pools, questions, raters, rounds, rulings, verdicts
 from adjudica.stores.assignments import Assignment
-from adjudica.stores.sql import Connection
+from adjudica.stores.jobs import Step, columns
+from adjudica.stores.sql import Connection, chunks
 from adjudica.study import dealing, people
 from adjudica.study.cases import Dispute, cases
 from adjudica.study.core import Study
+from adjudica.study.jobs import job
 from adjudica.study.measures.scope import named_column, named_conditions
 
 _SURE = 0.8
@@ -61,32 +63,51 @@ class Dealt(NamedTuple):
 
 
 def new_round(study: Study, plan: Plan) -> Dealt:
-    overlap = _checked_overlap(plan)
-    with study.write() as db:
-        earlier = rounds.every(db)
-        if any(found.name.casefold() == plan.name.strip().casefold() for found in earlier):
-            raise AdjudicaError(f"There is already a round called {plan.name!r}.", "Choose another name.")
-        seed = 1 + sum(found.origin == Origin.DEALT for found in earlier) if plan.seed is None else plan.seed
-        known = {name.casefold(): name for name in raters.names(db).values()}
-        named = [name if name in known.values() else known.get(name.casefold(), name) for name in plan.raters]
-        team = {people.admit(db, name).pk: name for name in named}
-        plan = _with_known_columns(db, plan)
-        drawn, pool = _draw(study, db, plan, list(team), seed)
+    overlap, name = _checked_overlap(plan), plan.name.strip()
+    with job(study) as deal:
+        with study.read() as db:
+            earlier = rounds.every(db)
+            if any(found.name.casefold() == name.casefold() for found in earlier):
+                raise AdjudicaError(f"There is already a round called {plan.name!r}.", "Choose another name.")
+            seed = 1 + sum(r.origin == Origin.DEALT for r in earlier) if plan.seed is None else plan.seed
+            team, plan = _team(db, plan.raters), _with_known_columns(db, plan)
+            drawn, pool = _draw(study, db, plan, [pk for pk in team.values() if pk is not None], seed)
+            shares = dealing.share_out(drawn, range(len(team)), overlap, random.Random(seed))
+            lists = []
+            for place, (rater, pk) in enumerate(team.items()):
+                chance = random.Random(f"{seed} {rater}")
+                checks = _checks(db, pk, set(drawn), plan.checks, chance)
+                lists.append(dealing.with_hidden(shares[place], plan.repeats, checks, chance))
         targeted = plan.pick != Pick.RANDOM or plan.items is not None
         details = {"pool": pool, "items": len(drawn), "overlap": overlap, "pick": plan.why or plan.pick}
         details |= {
-            name: getattr(plan, name) for name in ("where", "stratify", "redraw", "repeats", "checks", "show")
+            key: getattr(plan, key) for key in ("where", "stratify", "redraw", "repeats", "checks", "show")
         }
-        selection = Selection.TARGETED if targeted else Selection.RANDOM
-        made = rounds.ensure(db, plan.name.strip(), Origin.DEALT, selection, seed, details)
-        loads = {}
-        for rater, share in dealing.share_out(drawn, list(team), overlap, random.Random(seed)).items():
-            chance = random.Random(f"{seed} {team[rater]}")
-            checks = _checks(db, rater, set(drawn), plan.checks, chance)
-            work = dealing.with_hidden(share, plan.repeats, checks, chance)
-            assignments.add(db, (Assignment(rater, made.pk, place, *task) for place, task in enumerate(work)))
-            loads[team[rater]] = len(work)
-    return Dealt(made.name, len(drawn), pool, seed, loads)
+        deal.prepare(_steps(lists))
+        with deal.committing() as db:
+            selection = Selection.TARGETED if targeted else Selection.RANDOM
+            made = rounds.ensure(db, name, Origin.DEALT, selection, seed, details)
+            deal.keys = {"rater": people.admit_all(db, list(team)), "round": [made.pk]}
+    return Dealt(name, len(drawn), pool, seed, dict(zip(team, map(len, lists), strict=True)))
+
+
+def _team(db: Connection, named: Sequence[str]) -> dict[str, int | None]:
+    """Each rater as the study spells them, with their pk unless they are new."""
+    known = {person.name: person.pk for person in raters.every(db)}
+    spelled = {name.casefold(): name for name in known}
+    names = (name if name in known else spelled.get(name.casefold(), name) for name in named)
+    return {name: known.get(name.strip()) for name in names}
+
+
+def _steps(lists: Sequence[Sequence[tuple[int, str]]]) -> Iterator[Step]:
+    """The top of every list first, so that each rater can begin at once."""
+    work = (
+        Assignment(rater, 0, position, *task)
+        for position, tasks in enumerate(zip_longest(*lists))
+        for rater, task in enumerate(tasks)
+        if task is not None
+    )
+    return (Step("deal", {"work": columns(chunk)}) for chunk in chunks(work, 500))
 
 
 def _checked_overlap(plan: Plan) -> int:
@@ -157,7 +178,9 @@ def _targets(study: Study, db: Connection, plan: Plan) -> set[int] | None:
     return found
 
 
-def _checks(db: Connection, rater: int, drawn: set[int], count: int, chance: random.Random) -> list[int]:
+def _checks(
+    db: Connection, rater: int | None, drawn: set[int], count: int, chance: random.Random
+) -> list[int]:
     """Ruled items outside the round, those that the rater has not labelled first."""
     if not count:
         return []

@@ -4,10 +4,12 @@ from typing import Literal, NamedTuple
 
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import AdjudicaError
-from adjudica.stores import batches, contributions, items, labels, raters, rulings, studies, verdicts
+from adjudica.stores import batches, contributions, raters, studies
+from adjudica.stores.jobs import Step
 from adjudica.stores.sql import Connection
 from adjudica.study import people
 from adjudica.study.core import Study
+from adjudica.study.jobs import job
 
 Kind = Literal["import", "rater"]
 
@@ -50,22 +52,20 @@ def set_withdrawn(
     study: Study, kind: Kind, name: str, withdrawn: bool, by: str | None = None
 ) -> dict[str, int]:
     """Gives how the study's counts have moved."""
-    with study.write() as db:
-        before = _counts(db)
-        found = people.known(db, name) if kind == "rater" else _numbered(db, name)
+    with job(study) as withdrawal:
+        with study.read() as db:
+            found = people.known(db, name) if kind == "rater" else _numbered(db, name)
         if found.withdrawn == withdrawn:
             who = name if kind == "rater" else f"Import {name}"
             raise AdjudicaError(
                 f"{who} is {'already' if withdrawn else 'not'} withdrawn, so nothing changed."
             )
-        (raters if kind == "rater" else batches).set_withdrawn(db, found.pk, withdrawn)
-        studies.log(db, f"{kind}:{name}", "withdraw" if withdrawn else "restore", {"by": by})
-        labels.rebuild(db)
-        rulings.rebuild(db)
-        if kind == "import":
-            verdicts.rebuild(db)
-            verdicts.set_aside_unasked(db, study.codebook)
-        return {noun: count - before[noun] for noun, count in _counts(db).items()}
+        whose = {"owner": "rater" if kind == "rater" else "batch", "pk": found.pk}
+        withdrawal.prepare([Step("withdraw", {"start": 0, **whose, "withdrawn": withdrawn})])
+        with withdrawal.committing() as db:
+            (raters if kind == "rater" else batches).set_withdrawn(db, found.pk, withdrawn)
+            studies.log(db, f"{kind}:{name}", "withdraw" if withdrawn else "restore", {"by": by})
+    return dict(withdrawal.moved)
 
 
 def moved(change: dict[str, int]) -> str:
@@ -80,12 +80,3 @@ def _numbered(db: Connection, number: str) -> batches.Batch:
         if str(batch.pk) == number:
             return batch
     raise AdjudicaError(f"There is no import {number}.", "`adjudica withdraw` lists them.")
-
-
-def _counts(db: Connection) -> dict[str, int]:
-    return {
-        "items": items.count(db),
-        "labels": labels.count(db),
-        "rulings": rulings.count(db),
-        "verdicts": sum(verdicts.count(db).values()),
-    }

@@ -71,7 +71,10 @@ class AdjudicaApp(App[None]):
 
     def on_mount(self) -> None:
         self.screen_change_signal.subscribe(self, lambda screen: screen.call_later(self._cover_if_too_small))
+        self.study.tell = self.tell
         self.push_screen(self._first_screen())
+        if hazard := self.study.hazard:
+            self.notify(visible(hazard), severity="warning", markup=False, timeout=20)
         if not self.is_headless:
             self._exit_on_hangup()
             self.call_after_refresh(_favour_keys)

@@ -13,7 +13,7 @@ from adjudica.stores.packets import events
 from adjudica.stores.packets.events import Event
 from adjudica.stores.packets.file import damaged
 from adjudica.stores.packets.records import SUBJECT
-from adjudica.stores.schema import item, study_event
+from adjudica.stores.schema import item, job, study_event
 from adjudica.stores.sql import Connection, chunks
 
 _STRICT = ConfigDict(strict=True, allow_inf_nan=False)
@@ -35,6 +35,8 @@ def cover(db: Connection, path: Path) -> Cover:
     found = Cover(info.id, info.name, subject.removeprefix(SUBJECT), rater.name)
     if not all(isinstance(part, str) for part in (*found, info.notice)) or not found.packet.isalnum():
         raise damaged(path, "it does not say whose it is")
+    if db.scalar(select(job.c.pk).limit(1)) is not None:
+        raise damaged(path, "it holds unfinished changes, which no packet does")
     for dealt in rounds.every(db):
         _NAMES.validate_python([dealt.name, *dealt.details.get("show", ())])
     return found

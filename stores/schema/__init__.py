@@ -3,6 +3,7 @@
 from adjudica.stores.schema.base import metadata
 from adjudica.stores.schema.blocks import block, block_event, block_member
 from adjudica.stores.schema.items import batch, item, item_content
+from adjudica.stores.schema.jobs import job, job_step
 from adjudica.stores.schema.knowledge import knowledge_result
 from adjudica.stores.schema.labels import comment, exposure, label, label_event, ruling, ruling_event
 from adjudica.stores.schema.links import link
@@ -29,6 +30,8 @@ __all__ = [
     "exposure",
     "item",
     "item_content",
+    "job",
+    "job_step",
     "judge",
     "knowledge_result",
     "label",

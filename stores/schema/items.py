@@ -1,6 +1,6 @@
 """Items, and the imports that brought them."""
 
-from sqlalchemy import BigInteger
+from sqlalchemy import BigInteger, Index, text
 from sqlmodel import Field
 
 from adjudica.stores.schema.base import Model, one_of, table
@@ -27,13 +27,17 @@ class ItemRow(Model, table=True):
     """Kept narrow, so that scanning a million items reads no text."""
 
     __tablename__ = "item"
+    # Finding a rater's next item must not wade through an import that is still hidden.
+    __table_args__ = (
+        Index(None, "shuffle", sqlite_where=text("withdrawn = 0"), postgresql_where=text("NOT withdrawn")),
+    )
 
     pk: int = Field(primary_key=True)
     id: str = Field(unique=True)
     batch: int = Field(foreign_key="batch.pk")
     digest: str | None
     """Of the prompt and texts; null for an item without text."""
-    shuffle: int = Field(sa_type=BigInteger, index=True)
+    shuffle: int = Field(sa_type=BigInteger)
     """Its place in the study's seeded random order."""
     group: str | None
     system: str | None

@@ -124,7 +124,7 @@ class ExposureRow(Model, table=True):
     """A person was shown others' labels or a verdict for an item, and is no longer blind to it."""
 
     __tablename__ = "exposure"
-    __table_args__ = (one_of("what", ("labels", "verdicts")), CLUSTERED)
+    __table_args__ = (Index(None, "item"), one_of("what", ("labels", "verdicts")), CLUSTERED)
 
     rater: int = Field(foreign_key="rater.pk", primary_key=True)
     item: int = Field(foreign_key="item.pk", primary_key=True)

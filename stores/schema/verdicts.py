@@ -32,7 +32,7 @@ class ReplyRow(Model, table=True):
 
     pk: int = Field(primary_key=True)
     fingerprint: str
-    item: int = Field(foreign_key="item.pk")
+    item: int = Field(foreign_key="item.pk", index=True)
     version: int = Field(foreign_key="question_version.pk")
     source: str
     """Empty for an ordinary call; otherwise which of the knowledge test's prompts."""

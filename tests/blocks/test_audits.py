@@ -6,6 +6,7 @@ import pytest
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.items import Item
 from adjudica.stores import batches, labels, raters, rounds, verdicts
+from adjudica.study import withdrawals
 from adjudica.study.blocks.auditing import begin, set_withdrawn
 from adjudica.study.blocks.audits import audits
 from adjudica.study.blocks.drafts import overview, split
@@ -194,8 +195,7 @@ def test_a_withdrawn_import_suspends_the_block(new_study):
     play(auditing(judged(study, batch=batch)))
     for withdrawn in (1, batch):
         for state, gold in ((True, 0), (False, 100 - CHECKS)):
-            with study.write() as db:
-                batches.set_withdrawn(db, withdrawn, state)
+            withdrawals.set_withdrawn(study, "import", str(withdrawn), state)
             assert (audits(study)[0].standing == "suspended", len(block_gold(study))) == (state, gold)
 
 

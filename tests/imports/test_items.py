@@ -175,8 +175,7 @@ def test_a_withdrawn_import_can_be_done_again_properly(new_study):
     study = new_study()
     bring(study, "items", "id,text\n1,Right\n2,Wrong\n")
     add_labels(study, "ann", {"1": "yes", "2": "no"})
-    with study.write() as db:
-        batches.set_withdrawn(db, batches.every(db)[0].pk, True)
+    assert adjudica("withdraw", "--import", 1, study=study).code == 0
     assert bring(study, "items", "id,text\n1,Right\n2,Mended\n", "--json").json["items"] == 2
     assert [item.texts for item in stored_items(study).values()] == [("Right",), ("Mended",)]
     assert answers(study) == {("1", "ann"): "yes"}

@@ -18,6 +18,7 @@ from adjudica.study.blocks.audits import Audit, Standing, assess, every_audit, n
 from adjudica.study.blocks.drafts import TOLERANCE, Pool, check_tolerance
 from adjudica.study.blocks.filters import Filter
 from adjudica.study.core import Study
+from adjudica.study.jobs import Job, job
 from adjudica.study.labelling import Labelling
 from adjudica.study.worklist import Worklist
 
@@ -29,20 +30,22 @@ def begin(study: Study, wanted: Filter, auditor: str, tolerance: float | None = 
             "A refusal holds no verdict to audit.", "Decide these one by one with `adjudica block walk`."
         )
     share = check_tolerance(TOLERANCE if tolerance is None else tolerance)
-    with study.write_answers() as db:
-        wanted, person = wanted.checked(study, db), people.admit(db, auditor).pk
-        earlier = every_audit(study, db)
-        same = [audit for audit in earlier if audit.filter == wanted]
-        if unfinished := [audit for audit in same if audit.standing is Standing.OPEN]:
-            return _resume(study, db, unfinished[0], person, tolerance)
-        pool = Pool(study, db, wanted, earlier)
-        members, keepers = pool.unclaimed(pool.matching(wanted))
-        if members:
-            number = _freeze(study, db, pool.judge, wanted, members)
-            blocks.record(db, number, Event(person, share, Decision.OPEN, 0, 0))
-            return numbered(study, db, number)
-        if same:
-            return _resume(study, db, same[-1], person, tolerance)
+    with job(study) as freeze:
+        with study.read() as db:
+            study.require_codebook(db)
+            wanted, earlier = wanted.checked(study, db), every_audit(study, db)
+            same = [audit for audit in earlier if audit.filter == wanted]
+            if not (unfinished := [audit for audit in same if audit.standing is Standing.OPEN]):
+                pool = Pool(study, db, wanted, earlier)
+                members, keepers = pool.unclaimed(pool.matching(wanted))
+        if not unfinished and members:
+            number = _freeze(study, freeze, pool.judge, wanted, members, auditor, share)
+            with study.read() as db:
+                return numbered(study, db, number)
+    if known := unfinished or same[-1:]:
+        with study.write_answers() as db:
+            audit = numbered(study, db, known[0].number)
+            return _resume(study, db, audit, people.admit(db, auditor).pk, tolerance)
     if keepers:
         raise AdjudicaError(
             f"These verdicts are in audit {keepers[-1].number} ({keepers[-1].filter}), "
@@ -136,13 +139,28 @@ def _resume(study: Study, db: Connection, audit: Audit, person: int, tolerance: 
     return numbered(study, db, audit.number)
 
 
-def _freeze(study: Study, db: Connection, judge: int, wanted: Filter, members: list[Candidate]) -> int:
-    taken, name = {found.name for found in rounds.every(db)}, f"(audit {len(blocks.every(db)) + 1})"
+def _freeze(
+    study: Study,
+    freeze: Job,
+    judge: int,
+    wanted: Filter,
+    members: list[Candidate],
+    auditor: str,
+    share: float,
+) -> int:
+    with study.read() as db:
+        taken, name = {found.name for found in rounds.every(db)}, f"(audit {len(blocks.every(db)) + 1})"
     while name in taken:
         name += "+"
     seed = items.seeded(study.seed, name)
     members.sort()
     random.Random(seed).shuffle(members)
-    held_in = rounds.ensure(db, name, Origin.AUDIT, Selection.TARGETED, seed, {"judge": wanted.judge})
-    version = study.versions[wanted.question or ""]
-    return blocks.freeze(db, judge, (version.question, version.pk), held_in.pk, wanted.options, members)
+    version, basis = study.versions[wanted.question or ""], blocks.Basis.of(members)
+    freeze.prepare(blocks.member_steps(members))
+    with freeze.committing() as db:
+        study.require_codebook(db)
+        held_in = rounds.ensure(db, name, Origin.AUDIT, Selection.TARGETED, seed, {"judge": wanted.judge})
+        number = blocks.freeze(db, judge, (version.question, version.pk), held_in.pk, wanted.options, basis)
+        blocks.record(db, number, Event(people.admit(db, auditor).pk, share, Decision.OPEN, 0, 0))
+        freeze.keys = {"block": number}
+    return number

@@ -1,12 +1,13 @@
 """Importing items."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import asdict
 from itertools import chain, islice, zip_longest
 
 from adjudica.codebooks.display import counted, one_line
 from adjudica.codebooks.errors import AdjudicaError
-from adjudica.stores import batches, derived, items
+from adjudica.stores import batches, items
 from adjudica.stores.readers.files import open_table
 from adjudica.stores.readers.filters import Selection
 from adjudica.stores.readers.item_columns import choose_item_columns
@@ -16,6 +17,7 @@ from adjudica.stores.staging import Clash, Fate, Stage, staged
 from adjudica.study.core import Study
 from adjudica.study.duplicates import near_duplicates
 from adjudica.study.importing.requests import ItemRequest, Report, Watch
+from adjudica.study.jobs import job
 
 _SEARCHED_UNASKED = 5000
 """Up to this many items, looking for near-duplicates takes too little time to ask first."""
@@ -37,9 +39,10 @@ def import_items(
                 )
             alike = _near_duplicates(study, stage, request, table)
             sha256 = "" if dry_run else table.source.sha256()
-            with study.read() if dry_run else study.write() as db:
-                comparison = stage.compare(db)
-                _refuse_clashes(table, comparison.clashes(db))
+            with nullcontext() if dry_run else job(study) as arrival:
+                with study.read() as db:
+                    comparison = stage.compare(db)
+                    _refuse_clashes(table, comparison.clashes(db))
                 duplicates = comparison.duplicates()
                 near = {id: alike[id] for id in comparison.new(alike) if id not in duplicates}
                 comparison.drop(duplicates if request.drop_duplicates or request.drop_near_duplicates else ())
@@ -56,14 +59,13 @@ def import_items(
                     "near_duplicates": len(near),
                     "dropped": fates[Fate.DROPPED],
                 }
-                if counts["items"] and not dry_run:
+                if counts["items"] and arrival:
                     settings = asdict(request) | {"columns": asdict(columns), "format": table.format}
                     del settings["file"]
-                    batch = batches.begin(db, "items", table.name, settings)
-                    comparison.copy(db, batch)
-                    if fates[Fate.RETURNS]:
-                        derived.rebuild(db, study.codebook)
-                    batches.finish(db, batch, sha256, counts)
+                    batch = arrival.begin_import("items", table.name, settings)
+                    arrival.prepare(comparison.work(batch))
+                    with arrival.committing() as db:
+                        batches.finish(db, batch, sha256, counts)
         summary = _summary(counts, dry_run) + _twin_lines(request, duplicates, near)
         return Report(
             table.name,

@@ -1,12 +1,15 @@
 """Importing labels, verdicts and rulings."""
 
 from collections import Counter
+from collections.abc import Container, Iterable
+from contextlib import nullcontext
 from dataclasses import asdict
 
 from adjudica.codebooks.display import counted, one_line
 from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.items import Item
 from adjudica.codebooks.kinds.base import Kind
-from adjudica.stores import batches, derived, items
+from adjudica.stores import batches, items
 from adjudica.stores.readers.answers import AnswerReader, Outcome
 from adjudica.stores.readers.entries import EntryReader
 from adjudica.stores.readers.files import open_table
@@ -14,12 +17,13 @@ from adjudica.stores.readers.filters import Selection, parse_mapping
 from adjudica.stores.readers.label_columns import choose_layout
 from adjudica.stores.readers.table import Table
 from adjudica.stores.sql import Connection, to_json
-from adjudica.stores.staging import Fate, staged
+from adjudica.stores.staging import staged
 from adjudica.study.core import Study
 from adjudica.study.importing.gathering import Gathered, gather
 from adjudica.study.importing.merging import Merge
-from adjudica.study.importing.recording import record
+from adjudica.study.importing.recording import Recording
 from adjudica.study.importing.requests import LabelRequest, Report, Watch
+from adjudica.study.jobs import Job, job
 
 _MISSING = {"unsure": "can't tell", "skipped": "skipped", "refused": "refused", "unreadable": "unreadable"}
 _MISSING |= {"failed": "failed", "excluded": "excluded"}
@@ -57,9 +61,12 @@ def import_labels(
         settings = asdict(request) | {"columns": layout.flags(), "format": table.format}
         del settings["file"]
         sha256 = table.source.sha256()
-        with study.read() if dry_run else study.write_answers() as db:
-            unknown = _unknown_items(db, found, table, request)
-            merge = Merge(study, db, found, again=_imported_before(db, sha256, settings))
+        with nullcontext() if dry_run else job(study) as arrival:
+            with study.read() as db:
+                study.require_codebook(db)
+                pks = items.pks_of(db, found.items)
+                unknown = _unknown_items(pks, found, table, request)
+                merge = Merge(study, db, found, pks, again=_imported_before(db, sha256, settings))
             counts = {
                 "rows": selection.rows_read,
                 **merge.counts(),
@@ -68,20 +75,28 @@ def import_labels(
                 "dropped": answers.dropped,
                 "repeated": found.repeated,
             }
-            if merge.changes and not dry_run:
-                batch = batches.begin(db, "labels", table.name, settings)
+            if merge.changes and arrival:
+                batch = arrival.begin_import("labels", table.name, settings)
                 if unknown:
-                    with staged((found.items[id] for id in unknown), study.seed) as stage:
-                        comparison = stage.compare(db)
-                        comparison.copy(db, batch)
-                        if comparison.counts()[Fate.RETURNS]:
-                            derived.rebuild(db, codebook)
-                record(study, db, merge, request, batch)
-                batches.finish(db, batch, sha256, counts)
+                    pks |= _prepare_items(study, arrival, batch, (found.items[id] for id in unknown))
+                recording = Recording(merge, request, batch, pks)
+                arrival.prepare(recording.steps())
+                with arrival.committing() as db:
+                    study.require_codebook(db)
+                    arrival.keys = recording.admit(db)
+                    batches.finish(db, batch, sha256, counts)
         summary = _summary(merge, counts, request, dry_run)
         return Report(
             table.name, table.format, layout.flags(), counts, summary, table.source.notes, merge.changes
         )
+
+
+def _prepare_items(study: Study, arrival: Job, batch: int, new: Iterable[tuple[int, Item]]) -> dict[str, int]:
+    with staged(new, study.seed) as stage:
+        with study.read() as db:
+            comparison = stage.compare(db)
+        arrival.prepare(comparison.work(batch))
+        return comparison.pks()
 
 
 def _read_reply(text: str, kind: Kind) -> Outcome:
@@ -98,8 +113,7 @@ def _imported_before(db: Connection, sha256: str, settings: dict[str, object]) -
     )
 
 
-def _unknown_items(db: Connection, found: Gathered, table: Table, request: LabelRequest) -> list[str]:
-    known = items.pks_of(db, found.items)
+def _unknown_items(known: Container[str], found: Gathered, table: Table, request: LabelRequest) -> list[str]:
     unknown = [id for id in found.items if id not in known]
     if unknown and not request.new_items:
         listed = ", ".join(f"{one_line(id, 30)!r} ({table.unit} {found.items[id][0]})" for id in unknown[:5])

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.rounds import Purpose
-from adjudica.stores import items, labels, questions, raters, rounds, rulings, verdicts
+from adjudica.stores import labels, questions, raters, rounds, rulings, verdicts
 from adjudica.stores.sql import Connection
 from adjudica.study.core import Study
 from adjudica.study.importing.gathering import Gathered, Key, Said
@@ -21,9 +21,11 @@ Standing = dict[Key, tuple[str, str | None]]
 class Merge:
     """`again` says that this very file came in before: it then takes back nothing that was decided since."""
 
-    def __init__(self, study: Study, db: Connection, found: Gathered, *, again: bool) -> None:
+    def __init__(
+        self, study: Study, db: Connection, found: Gathered, pks: Mapping[str, int], *, again: bool
+    ) -> None:
         self.study, self._db, self._again = study, db, again
-        self._ids = {pk: id for id, pk in items.pks_of(db, found.items).items()}
+        self._ids = {pk: id for id, pk in pks.items()}
         self._questions = {version.question: id for id, version in study.versions.items()}
         self._stale = questions.stale_versions(db)
         self._names = raters.names(db)
@@ -35,9 +37,12 @@ class Merge:
         )
         self.rulings = self._new(found.rulings, self._standing_rulings())
         self.changes = bool(self.labels or self.verdicts or self.rulings)
-        if taken := {judge.name for judge in judges if not judge.imported} & {
-            key.rater for key in self.verdicts
-        }:
+        self.last_ruling = rulings.last_event(db)
+        self.judges = list(dict.fromkeys(key.rater for key in self.verdicts))
+        self.refuse_own_judges(db)
+
+    def refuse_own_judges(self, db: Connection) -> None:
+        if taken := {judge.name for judge in verdicts.judges(db) if not judge.imported} & set(self.judges):
             raise AdjudicaError(
                 f"{min(taken)!r} is a judge that this study runs itself, so it takes no imported verdicts.",
                 "Give it another name in the file, or with --as.",

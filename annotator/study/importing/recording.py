@@ -1,118 +1,135 @@
 """Writing a label file's answers into a study."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 
 from adjudica.codebooks.rounds import Origin, Selection
-from adjudica.stores import items, labels, rounds, rulings, verdicts
+from adjudica.stores import rounds, verdicts
+from adjudica.stores.jobs import Step, columns
 from adjudica.stores.labels import LabelEvent
 from adjudica.stores.rulings import RulingEvent
 from adjudica.stores.sql import Connection
 from adjudica.stores.verdicts import Verdict
 from adjudica.study import people
-from adjudica.study.core import Study
 from adjudica.study.importing.gathering import Key, Said
 from adjudica.study.importing.merging import IMPORTED_SUFFIX, Merge
 from adjudica.study.importing.requests import LabelRequest
 
 _TARGETED_ROUND = "(imported, targeted)"
 _UNNAMED_MODERATOR = "moderator"
+_ANSWERS_AT_ONCE = 300
+_ITEM = itemgetter(0)
 
 
-def record(study: Study, db: Connection, merge: Merge, request: LabelRequest, batch: int) -> None:
-    pks = items.pks_of(
-        db, {key.item for part in (merge.labels, merge.verdicts, merge.rulings) for key in part}
-    )
-    recorder = _Recorder(study, db, request, batch, pks)
-    # Rulings come last, so that they have seen the labels that came with them.
-    labels.append(db, recorder.labels(merge.labels))
-    verdicts.record(db, recorder.verdicts(merge.verdicts))
-    rulings.append(db, recorder.rulings(merge.rulings))
+class Recording:
+    """People, rounds and judges are made only at the commit, so until then each goes by its place in a list."""
 
+    def __init__(self, merge: Merge, request: LabelRequest, batch: int, pks: Mapping[str, int]) -> None:
+        self._merge, self._request, self._batch, self._pks = merge, request, batch, pks
+        self._versions, self._codebook_version = merge.study.versions, merge.study.codebook_version
+        self._people = _places(said.rater for part in (merge.labels, merge.rulings) for said in part.values())
+        self._rounds, self._judges = _places(_in_order(merge.labels)), _places(merge.judges)
+        self._targeted = {key.round for key, said in merge.labels.items() if said.how and said.how.targeted}
 
-class _Recorder:
-    def __init__(
-        self, study: Study, db: Connection, request: LabelRequest, batch: int, pks: dict[str, int]
-    ) -> None:
-        self._study, self._db, self._request, self._batch, self._pks = study, db, request, batch, pks
+    def steps(self) -> Iterator[Step]:
+        """All that the file says about an item is in one step, so that nobody sees a part of it."""
+        merge, pks = self._merge, self._pks
+        parts = {"labels": merge.labels, "verdicts": merge.verdicts, "rulings": merge.rulings}
+        ordered = sorted(((pks[key.item], noun, key) for noun in parts for key in parts[noun]), key=_ITEM)
+        portion: list[tuple[int, str, Key]] = []
+        for _, answers in groupby(ordered, _ITEM):
+            portion += answers
+            if len(portion) >= _ANSWERS_AT_ONCE:
+                yield self._step(portion)
+                portion = []
+        if portion:
+            yield self._step(portion)
 
-    def labels(self, given: Mapping[Key, Said]) -> Iterator[LabelEvent]:
-        persons, round_pks = self._people(given), self._rounds(given)
-        for key, said in given.items():
-            version, how = self._study.versions[key.question], said.how
-            event = LabelEvent(
-                *(self._pks[key.item], version.question, persons[said.rater], round_pks[key.round]),
-                purpose=key.purpose,
-                status=said.status,
-                value=said.value,
-                version=version.pk,
-                codebook_version=self._study.codebook_version,
-                flagged=bool(how and how.flagged),
-                note=said.note,
-                seconds=said.seconds,
-                blind=self._request.blind,
-                batch=self._batch,
-            )
-            if how and (how.blind_status, how.blind_label or None) != (said.status, said.value):
-                if how.blind_status:
-                    yield event._replace(status=how.blind_status, value=how.blind_label or None)
-                event = event._replace(blind=False)
-            yield event
+    def admit(self, db: Connection) -> dict[str, list[int]]:
+        """Gives the pk for each place."""
+        self._merge.refuse_own_judges(db)
+        return {
+            "rater": people.admit_all(db, [name or _UNNAMED_MODERATOR for name in self._people]),
+            "round": list(self._made_rounds(db)),
+            "judge": [verdicts.register(db, name).pk for name in self._judges],
+        }
 
-    def verdicts(self, given: Mapping[Key, Said]) -> Iterator[Verdict]:
-        named = dict.fromkeys(key.rater for key in given)
-        judges = {name: verdicts.register(self._db, name).pk for name in named}
-        for key, said in given.items():
-            version = self._study.versions[key.question]
-            yield Verdict(
-                judge=judges[key.rater],
-                fingerprint=verdicts.IMPORTED,
-                item=self._pks[key.item],
-                question=version.question,
-                version=version.pk,
-                status=said.status,
-                value=said.value,
-                reason=said.note,
-                held_out=said.how is None or said.how.held_out,
-                seconds=said.seconds,
-                batch=self._batch,
-            )
+    def _step(self, portion: Iterable[tuple[int, str, Key]]) -> Step:
+        makers = {"labels": self._labels, "verdicts": self._verdict, "rulings": self._ruling}
+        made: dict[str, list[object]] = {noun: [] for noun in makers}
+        for item, noun, key in portion:
+            made[noun] += makers[noun](item, key)
+        given = {noun: columns(rows) for noun, rows in made.items()}
+        return Step("add answers", {**given, "last_ruling": self._merge.last_ruling})
 
-    def rulings(self, given: Mapping[Key, Said]) -> Iterator[RulingEvent]:
-        persons = self._people(given)
-        for key, said in given.items():
-            version = self._study.versions[key.question]
-            yield RulingEvent(
-                *(self._pks[key.item], version.question, persons[said.rater]),
-                status=said.status,
-                value=said.value,
-                version=version.pk,
-                codebook_version=self._study.codebook_version,
-                note=said.note,
-                blind=self._request.blind and not (said.how and said.how.saw_verdicts),
-                # Having seen no label, it is reopened by the same dissent as before.
-                saw=frozenset() if said.how and said.how.reopened else None,
-                batch=self._batch,
-            )
+    def _labels(self, item: int, key: Key) -> Iterator[object]:
+        said, version = self._merge.labels[key], self._versions[key.question]
+        how = said.how
+        event = LabelEvent(
+            *(item, version.question, self._people[said.rater], self._rounds[key.round]),
+            purpose=key.purpose,
+            status=said.status,
+            value=said.value,
+            version=version.pk,
+            codebook_version=self._codebook_version,
+            flagged=bool(how and how.flagged),
+            note=said.note,
+            seconds=said.seconds,
+            blind=self._request.blind,
+            batch=self._batch,
+        )
+        if how and (how.blind_status, how.blind_label or None) != (said.status, said.value):
+            if how.blind_status:
+                yield event._replace(status=how.blind_status, value=how.blind_label or None)
+            event = event._replace(blind=False)
+        yield event
 
-    def _people(self, given: Mapping[Key, Said]) -> dict[str, int]:
-        named = dict.fromkeys(said.rater for said in given.values())
-        return {name: people.admit(self._db, name or _UNNAMED_MODERATOR).pk for name in named}
+    def _verdict(self, item: int, key: Key) -> Iterator[object]:
+        said, version = self._merge.verdicts[key], self._versions[key.question]
+        yield Verdict(
+            judge=self._judges[key.rater],
+            fingerprint=verdicts.IMPORTED,
+            item=item,
+            question=version.question,
+            version=version.pk,
+            status=said.status,
+            value=said.value,
+            reason=said.note,
+            held_out=said.how is None or said.how.held_out,
+            seconds=said.seconds,
+            batch=self._batch,
+        )
 
-    def _rounds(self, given: Mapping[Key, Said]) -> dict[str, int]:
-        targeted = {key.round for key, said in given.items() if said.how and said.how.targeted}
-        own = {found.name for found in rounds.every(self._db) if found.origin != Origin.IMPORTED}
-        made = {}
-        for name in _in_order(given):
+    def _ruling(self, item: int, key: Key) -> Iterator[object]:
+        said, version = self._merge.rulings[key], self._versions[key.question]
+        yield RulingEvent(
+            *(item, version.question, self._people[said.rater]),
+            status=said.status,
+            value=said.value,
+            version=version.pk,
+            codebook_version=self._codebook_version,
+            note=said.note,
+            blind=self._request.blind and not (said.how and said.how.saw_verdicts),
+            # Having seen no label, it is reopened by the same dissent as before.
+            saw=() if said.how and said.how.reopened else None,
+            batch=self._batch,
+        )
+
+    def _made_rounds(self, db: Connection) -> Iterator[int]:
+        own = {found.name for found in rounds.every(db) if found.origin != Origin.IMPORTED}
+        for name in self._rounds:
             stored = name + IMPORTED_SUFFIX if name in own or name == rounds.FREE_ROUND else name
-            if self._request.targeted and name not in targeted:
+            targeted = name in self._targeted
+            if self._request.targeted and not targeted:
                 stored = f"{name} {_TARGETED_ROUND}".strip()
-            selection = Selection.TARGETED if self._request.targeted or name in targeted else Selection.RANDOM
-            made[name] = rounds.ensure(
-                self._db, stored or rounds.IMPORTED_ROUND, Origin.IMPORTED, selection
-            ).pk
-        return made
+            selection = Selection.TARGETED if self._request.targeted or targeted else Selection.RANDOM
+            yield rounds.ensure(db, stored or rounds.IMPORTED_ROUND, Origin.IMPORTED, selection).pk
+
+
+def _places(names: Iterable[str]) -> dict[str, int]:
+    return {name: place for place, name in enumerate(dict.fromkeys(names))}
 
 
 def _in_order(given: Mapping[Key, Said]) -> list[str]:

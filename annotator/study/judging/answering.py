@@ -69,7 +69,7 @@ async def _reconnected(asker: Asker) -> bool:
     asker.progress.notes[:] = ["The connection to the study was lost; the run goes on when it is back."]
     for _ in range(_RECONNECT_SECONDS):
         await asyncio.sleep(1)
-        with suppress(ConnectionLostError), asker.study.read():
+        with suppress(ConnectionLostError), asker.study.read(midway=True):
             asker.ledger.flush()
             return True
         if asker.stopped:
@@ -101,7 +101,7 @@ async def _by_model(asker: Asker, question: Question, pages: Iterator[list[int]]
             known = recorder.held_out(page)
             quoted.update(pk for pk, held_out in known.items() if not held_out)
             if quotations and (new := [pk for pk in page if pk not in known]):
-                with asker.study.read() as db:
+                with asker.study.read(midway=True) as db:
                     quoted.update(pk for pk, item in items.fetch(db, new).items() if quotations.hold(item))
             for item in page:
                 yield from asks_for(asker.judge, question, item)

@@ -51,7 +51,7 @@ def stored_replies(study: Study, judge: Judge, asks: Sequence[Ask]) -> list[Stor
     wanted: dict[tuple[int, str, int], set[int]] = defaultdict(set)
     for ask, key in zip(asks, keys, strict=True):
         wanted[key].add(ask.item)
-    with study.read() as db:
+    with study.read(midway=True) as db:
         found = {
             (key, reply.item, reply.swapped): reply
             for key, pks in wanted.items()
@@ -61,7 +61,7 @@ def stored_replies(study: Study, judge: Judge, asks: Sequence[Ask]) -> list[Stor
 
 
 def calls_for(study: Study, asks: Sequence[Ask]) -> list[Call]:
-    with study.read() as db:
+    with study.read(midway=True) as db:
         found = items.fetch(db, {ask.item for ask in asks})
     return [Call(found[ask.item].blinded(), *ask[1:]) for ask in asks]
 

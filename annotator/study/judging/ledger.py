@@ -43,7 +43,7 @@ class Ledger:
 
     def write(self, new_replies: Sequence[StoredReply], new_verdicts: Sequence[Verdict]) -> None:
         """A reply was paid for and is always kept; a verdict, only under what is still in force."""
-        with self._study.write() as db:
+        with self._study.write(midway=True) as db:
             replies.save(db, new_replies)
             if self._study.database.on_server:
                 new_verdicts = _news(db, new_verdicts)

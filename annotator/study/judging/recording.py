@@ -22,7 +22,7 @@ class Recorder:
 
     def prepare(self, page: Sequence[int]) -> list[Verdict]:
         """Call before `verdict` on these items. Gives every judge's verdicts on them for the question."""
-        with self._asker.study.read() as db:
+        with self._asker.study.read(midway=True) as db:
             found = [each for each in verdicts.on_items(db, page) if each.question == self._version.question]
         self._standing.update((each.item, each) for each in found if each.judge == self._asker.judge.pk)
         return found

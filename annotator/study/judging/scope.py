@@ -69,7 +69,7 @@ def askable(
     ids = {version.question: name for name, version in study.versions.items()}
     for page in chunks(items, PAGE):
         kept = page
-        with study.read() as db:
+        with study.read(midway=True) as db:
             if question.kind.sided and not judge.settings.members:
                 pairs = judging.pairs_among(db, page)
                 kept = [item for item in page if item in pairs]

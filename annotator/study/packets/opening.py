@@ -48,6 +48,10 @@ class Packet(Study):
             database.close()
             raise
 
+    @property
+    def hazard(self) -> None:
+        """A packet is meant to travel."""
+
     def editable(self, name: str) -> tuple[str, bool]:
         """A codebook.toml that happens to lie beside the packet is not its own."""
         return "", False

@@ -57,7 +57,7 @@ def frozen(study: Study) -> Iterator[tuple[Study, Connection]]:
     """The study as it is now. Everything read through it fits together, even while others label."""
     with study.read() as db:
         still = copy(study)
-        still.read = lambda: nullcontext(db)
+        still.read = lambda midway=False: nullcontext(db)  # type: ignore[method-assign, misc]
         yield still, db
 
 

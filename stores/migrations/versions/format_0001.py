@@ -144,7 +144,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("pk", name=op.f("pk_item")),
         sa.UniqueConstraint("id", name=op.f("uq_item_id")),
     )
-    op.create_index(op.f("ix_item_shuffle"), "item", ["shuffle"], unique=False)
+    op.create_index(
+        op.f("ix_item_shuffle"),
+        "item",
+        ["shuffle"],
+        unique=False,
+        sqlite_where=sa.text("withdrawn = 0"),
+        postgresql_where=sa.text("NOT withdrawn"),
+    )
+    op.create_table(
+        "job",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("batch", sa.Integer(), nullable=True),
+        sa.Column("committed", sa.Boolean(), nullable=False),
+        sa.Column("keys", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(["batch"], ["batch.pk"], name=op.f("fk_job_batch")),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_job")),
+    )
     op.create_table(
         "link",
         sa.Column("pk", sa.Integer(), nullable=False),
@@ -263,6 +279,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("rater", "item", "what", name=op.f("pk_exposure")),
         sqlite_with_rowid=False,
     )
+    op.create_index(op.f("ix_exposure_item"), "exposure", ["item"], unique=False)
     op.create_table(
         "item_content",
         sa.Column("item", sa.Integer(), nullable=False),
@@ -270,6 +287,15 @@ def upgrade() -> None:
         sa.Column("body", TEXT, nullable=False),
         sa.ForeignKeyConstraint(["item"], ["item.pk"], name=op.f("fk_item_content_item")),
         sa.PrimaryKeyConstraint("item", name=op.f("pk_item_content")),
+    )
+    op.create_table(
+        "job_step",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("job", sa.Integer(), nullable=False),
+        sa.Column("action", TEXT, nullable=False),
+        sa.Column("payload", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["job.pk"], name=op.f("fk_job_step_job")),
+        sa.PrimaryKeyConstraint("pk", name=op.f("pk_job_step")),
     )
     op.create_table(
         "knowledge_result",
@@ -418,6 +444,7 @@ def upgrade() -> None:
             name=op.f("uq_reply_fingerprint_version_source_repeat_item_swapped"),
         ),
     )
+    op.create_index(op.f("ix_reply_item"), "reply", ["item"], unique=False)
     op.create_table(
         "ruling_event",
         sa.Column("pk", sa.Integer(), nullable=False),

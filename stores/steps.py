@@ -1,0 +1,98 @@
+"""What the steps of a job do. Each is short, leaves every item that it touches whole, and cannot be refused.
+
+A study may hold steps that an earlier version left, so their names and payloads are part of the format.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import select
+
+from adjudica.stores import arrivals, assignments, batches, blocks, derived, labels, rulings, verdicts
+from adjudica.stores.assignments import Assignment
+from adjudica.stores.labels import LabelEvent
+from adjudica.stores.rulings import RulingEvent
+from adjudica.stores.schema import item, verdict
+from adjudica.stores.sql import Connection
+from adjudica.stores.verdicts import Verdict
+
+Keys = Mapping[str, Any]
+Columns = Mapping[str, Sequence[Any]]
+
+_SHOWN_AT_ONCE = 2000
+
+
+class Taken(NamedTuple):
+    rest: dict[str, Any] | None = None
+    """If the step did only a part: what changes in its payload."""
+    moved: Mapping[str, int] = {}
+
+
+def _show_items(db: Connection, keys: Keys, start: int, stop: int) -> Taken:
+    end = min(start + _SHOWN_AT_ONCE, stop)
+    db.execute(item.update().where(item.c.pk >= start, item.c.pk < end).values(withdrawn=False))
+    return Taken({"start": end} if end < stop else None)
+
+
+def _correct_items(db: Connection, keys: Keys, rows: arrivals.Rows) -> None:
+    arrivals.hand_over_ids(db, rows)
+
+
+def _renew_items(db: Connection, keys: Keys, rows: arrivals.Rows, batch: int) -> None:
+    if returned := arrivals.renew(db, batch, rows):
+        derived.rebuild(db, returned)
+
+
+def _add_answers(db: Connection, keys: Keys, last_ruling: int, **given: Columns) -> None:
+    """Raters, rounds and judges are given as places in the lists that the commit made."""
+    labels.append(db, map(LabelEvent._make, _rows(LabelEvent, given["labels"], keys, "rater", "round")))
+    verdicts.record(db, map(Verdict._make, _rows(Verdict, given["verdicts"], keys, "judge")))
+    # Rulings come last, so that they have seen the labels that came with them.
+    ruled = map(RulingEvent._make, _rows(RulingEvent, given["rulings"], keys, "rater"))
+    rulings.append_as_of(db, last_ruling, list(ruled))
+
+
+def _deal(db: Connection, keys: Keys, work: Columns) -> None:
+    assignments.add(db, map(Assignment._make, _rows(Assignment, work, keys, "rater", "round")))
+
+
+def _add_members(db: Connection, keys: Keys, members: Sequence[Sequence[int]]) -> None:
+    blocks.add_members(db, keys["block"], members)
+
+
+def _withdraw(db: Connection, keys: Keys, start: int, owner: str, pk: int, withdrawn: bool) -> Taken:
+    """Or restore. The owner is a rater or a batch."""
+    span, following = derived.next_span(db, start)
+    touched = derived.touched_by(db, owner, pk, span)
+    before = derived.counts(db, touched)
+    if owner == "batch":
+        batches.set_items_withdrawn(db, pk, withdrawn, span)
+    derived.rebuild(db, touched)
+    moved = {noun: count - before[noun] for noun, count in derived.counts(db, touched).items()}
+    return Taken(None if following is None else {"start": following}, moved)
+
+
+def _rebuild_verdicts(db: Connection, keys: Keys, start: int) -> Taken:
+    span, following = derived.next_span(db, start)
+    judged = select(verdict.c.item).where(verdict.c.item.between(span[0], span[-1]))
+    derived.rebuild_verdicts(db, db.scalars(judged.distinct()).all())
+    return Taken(None if following is None else {"start": following})
+
+
+def _rows(kind: Any, columns: Columns, keys: Keys, *made: str) -> Iterator[tuple[Any, ...]]:
+    if not columns:
+        return iter(())
+    known = {**columns, **{name: [keys[name][place] for place in columns[name]] for name in made}}
+    return zip(*(known[name] for name in kind._fields), strict=True)
+
+
+ACTIONS: dict[str, Callable[..., Taken | None]] = {
+    "show items": _show_items,
+    "correct items": _correct_items,
+    "renew items": _renew_items,
+    "add answers": _add_answers,
+    "deal": _deal,
+    "add members": _add_members,
+    "withdraw": _withdraw,
+    "rebuild verdicts": _rebuild_verdicts,
+}
