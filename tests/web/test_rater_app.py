@@ -95,7 +95,7 @@ async def test_a_round_dealt_later_is_found_without_a_new_link(study, monkeypatc
 
 
 async def test_a_fault_of_the_database_is_reported_without_its_name(study, monkeypatch, capfd):
-    def refuse():
+    def refuse(**_options):
         raise StoreError("Cannot use /srv/private/study.db: disk full.")
 
     async with linked(study, monkeypatch) as pilot:
