@@ -26,6 +26,8 @@ def _by(db: Connection, owner: str, tables: Mapping[str, Table]) -> dict[int, di
             # An answer counts once, however often it was corrected.
             given = table.c.status == "ok" if table is label_event else table.c.status != "none"
             rows = rows.add_columns(*table.c["item", "question", "rater"]).where(given).distinct()
+        elif table is verdict:
+            rows = rows.where(verdict.c.status == "ok")
         whose = rows.subquery().c[0]
         for pk, count in db.execute(select(whose, func.count()).group_by(whose)):
             found.setdefault(pk, {})[noun] = count

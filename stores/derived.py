@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import func, select, union
 
-from adjudica.codebooks.answers import LabelStatus, RulingStatus
+from adjudica.codebooks.answers import LabelStatus, RulingStatus, VerdictStatus
 from adjudica.codebooks.files import parse_codebook
 from adjudica.codebooks.rounds import Purpose
 from adjudica.stores import arrivals, labels, rulings, studies, verdicts
@@ -62,6 +62,6 @@ def counts(db: Connection, items: Sequence[int]) -> dict[str, int]:
         "items": (item.c.pk.in_(items), LIVE),
         "labels": (label.c.item.in_(items), given),
         "rulings": (ruling.c.item.in_(items), ruling.c.status != RulingStatus.NONE),
-        "verdicts": (verdict.c.item.in_(items), verdicts.CURRENT),
+        "verdicts": (verdict.c.item.in_(items), verdicts.CURRENT & (verdict.c.status == VerdictStatus.OK)),
     }
     return {noun: db.scalar(select(func.count()).where(*which)) or 0 for noun, which in counted.items()}

@@ -17,6 +17,7 @@ from adjudica.cli.options import (
     require_terminal,
 )
 from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.cli.rounds import print_dealt
 from adjudica.codebooks.errors import UsageError
 
 app = typer.Typer(help="Accept a judge's verdicts in bulk, by auditing a sample.", no_args_is_help=True)
@@ -167,6 +168,7 @@ def deal(
     refused: Refused = False,
     question: QuestionOption = None,
     study: StudyOption = None,
+    json: JsonOption = False,
 ) -> None:
     """Deal a block's unanswered items to raters, as a targeted round."""
     from adjudica.study.blocks import walking
@@ -174,7 +176,7 @@ def deal(
 
     wanted = Filter(judge, question, label, least, most, conditions(where), all_agree, refused)
     with open_study(study) as opened:
-        say(str(walking.deal(opened, wanted, name, listed(raters), overlap)))
+        print_dealt(walking.deal(opened, wanted, name, listed(raters), overlap), json)
 
 
 @app.command()

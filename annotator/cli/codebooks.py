@@ -1,7 +1,6 @@
 """Reading and checking the codebook, and saying what its revisions mean."""
 
 import shlex
-from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +9,7 @@ import typer
 
 from adjudica.cli import imports
 from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, open_study, study_path
-from adjudica.cli.output import print_json, say, warn
+from adjudica.cli.output import picked, print_json, say, warn
 from adjudica.codebooks.display import counted
 
 if TYPE_CHECKING:
@@ -35,7 +34,8 @@ def show(version: VersionOption = None, study: StudyOption = None, json: JsonOpt
     with open_study(study) as opened:
         text, number = text_of(opened, version), version or opened.codebook_version
     if json:
-        print_json({"version": number, **parse_codebook(text).model_dump(mode="json", by_alias=True)})
+        keys = parse_codebook(text).model_dump(mode="json", by_alias=True, exclude_none=True)
+        print_json({"version": number, **keys})
     else:
         warn(f"Codebook v{number}")
         say(text.removesuffix("\n"))
@@ -149,7 +149,9 @@ def _print(revision: "Revision") -> None:
 
 def _as_json(revision: "Revision") -> dict[str, Any]:
     questions = [
-        asdict(one) | {"edits": [edit._asdict() for edit in one.edits]} for one in revision.questions
+        picked(one, "question", "effect", "stale_labels", "stale_rulings", "stale_verdicts")
+        | {"edits": [picked(edit, "place", "before", "after") for edit in one.edits]}
+        for one in revision.questions
     ]
     return {"version": revision.version, "at": revision.at, "questions": questions}
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from adjudica.cli.options import JsonOption, StudyOption, listed, open_study
-from adjudica.cli.output import print_json, say, warn
+from adjudica.cli.output import picked, print_json, say, warn
 from adjudica.codebooks.display import counted
 from adjudica.study.release.options import Check, Options
 
@@ -86,7 +86,7 @@ def labels(
     with open_study(study) as opened:
         written = export_labels(opened, file)
     if json:
-        print_json(written._asdict())
+        print_json(picked(written, "labels", "verdicts", "rulings"))
     else:
         say(f"Wrote {written} to {file}.")
 

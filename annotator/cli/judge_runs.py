@@ -5,13 +5,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from adjudica.cli.options import JsonOption, StudyOption, open_study
-from adjudica.cli.output import print_json, print_table, warn
+from adjudica.cli.output import picked, print_json, print_table, warn
 from adjudica.codebooks.display import one_line
 from adjudica.codebooks.errors import AdjudicaError
 
@@ -102,7 +101,8 @@ def print_forecasts(forecasts: Sequence["Forecast"], json: bool) -> None:
     from adjudica.study.judging.progress import dollars
 
     if json:
-        print_json({"judges": [asdict(each) for each in forecasts]})
+        keys = ("name", "calls", "stored", "input_tokens", "output_tokens")
+        print_json({"judges": [picked(each, *keys) | {"cost": each.cost} for each in forecasts]})
         return
     rows = [(f.name, f.calls, f.stored, f.input_tokens, f.output_tokens, dollars(f.cost)) for f in forecasts]
     print_table(("Judge", "Calls", "Already stored", "Tokens in", "Tokens out", "Cost"), rows)

@@ -33,7 +33,9 @@ def add(
     concurrency: Annotated[int | None, typer.Option(metavar="N", help="Calls at once. Default: 8.")] = None,
     timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="Default: 120.")] = None,
     template: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own prompt.")] = None,
-    examples: Annotated[bool, typer.Option(help="Show it the codebook's examples.")] = True,
+    no_examples: Annotated[
+        bool, typer.Option("--no-examples", help="Leave the codebook's examples out.")
+    ] = False,
     reason: Annotated[bool, typer.Option("--reason", help="Ask for a written reason.")] = False,
     repeats: Annotated[int | None, typer.Option(metavar="N", help="Ask N times, and take the vote.")] = None,
     probabilities: Annotated[bool, typer.Option("--probabilities", help="Ask for logprobs.")] = False,
@@ -59,7 +61,7 @@ def add(
             concurrency=concurrency,
             timeout=timeout,
             template=template and read_settings(template),
-            examples=examples,
+            examples=not no_examples,
             reason=reason,
             repeats=repeats,
             probabilities=probabilities,
@@ -119,7 +121,8 @@ def check(
         print_json(
             {"item": call.item.id, "question": call.question.id, "prompt": result.prompt}
             | {"reply": result.reply.completion.text, "status": answer.status}
-            | {"label": answer.value, "reason": answer.reason}
+            | ({} if answer.value is None else {"label": answer.value})
+            | {"reason": answer.reason}
         )
     else:
         say("\n\n".join(f"── {title} ──\n{text}" for title, text in result.sections().items()))

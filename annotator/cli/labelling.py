@@ -14,7 +14,7 @@ from adjudica.cli.options import (
     open_study,
     require_terminal,
 )
-from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.cli.output import picked, print_json, print_table, say, warn
 from adjudica.codebooks.errors import UsageError
 
 ReasonOption = Annotated[
@@ -81,13 +81,13 @@ def queue(
     with open_study(study) as opened:
         entries = read_queue(opened, named_reasons(listed(",".join(reason or ()))), question)
     if json:
-        keys = ("item", "question", "reason", "blocks_gold")
-        print_json({"items": [{key: getattr(entry, key) for key in keys} for entry in entries[:limit]]})
+        keys = ("item", "question", "reason", "holds_back_gold")
+        print_json({"items": [picked(entry, *keys) for entry in entries[:limit]]})
     elif entries:
         print_table(("Item", "Question", "Why"), [(e.item, e.question, e.detail) for e in entries[:limit]])
-        blocking = sum(entry.blocks_gold for entry in entries)
+        holding = sum(entry.holds_back_gold for entry in entries)
         warn(
-            f"{len(entries):,} in the queue, {blocking:,} holding back gold. Next: adjudica moderate --as NAME"
+            f"{len(entries):,} in the queue, {holding:,} holding back gold. Next: adjudica moderate --as NAME"
         )
     else:
         say("The queue is empty.")

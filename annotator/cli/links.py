@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from adjudica.cli.options import JsonOption, StudyOption, at_terminal, confirmed_name, open_study
-from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.cli.output import picked, print_json, print_table, say, warn
 from adjudica.codebooks.addresses import HOST, PORT
 from adjudica.codebooks.extras import require_extra
 
@@ -62,7 +62,7 @@ def new(raters: Raters, study: StudyOption = None, json: JsonOption = False) -> 
             opened, [confirmed_name(opened, name) if at_terminal() else name for name in raters]
         )
     if json:
-        print_json({"links": [one._asdict() for one in made]})
+        print_json({"links": [picked(one, "rater", "url", "replaced") for one in made]})
     else:
         print_table(("", ""), [(one.rater, one.url) for one in made])
     for line in links.advice(made):
@@ -77,9 +77,7 @@ def list_links(study: StudyOption = None, json: JsonOption = False) -> None:
     with open_study(study) as opened:
         found = links.latest(opened)
     if json:
-        print_json(
-            {"links": [{"rater": one.rater, "state": one.state, "made_at": one.made_at} for one in found]}
-        )
+        print_json({"links": [picked(one, "rater", "state") | {"at": one.made_at} for one in found]})
     elif found:
         print_table(("Rater", "Link", "Made"), [(one.rater, one.state, one.made_at[:10]) for one in found])
     else:

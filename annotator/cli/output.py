@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from adjudica.codebooks.display import visible, without_passwords
 from adjudica.codebooks.errors import AdjudicaError
@@ -52,6 +53,11 @@ def fail(error: AdjudicaError) -> None:
 
 def print_json(data: object) -> None:
     print(json.dumps(data, indent=2, allow_nan=False))
+
+
+def picked(record: object, *keys: str) -> dict[str, Any]:
+    """For JSON, whose keys are promised for ever and so are named one by one. None is left out."""
+    return {key: value for key in keys if (value := getattr(record, key)) is not None}
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

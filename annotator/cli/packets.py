@@ -1,13 +1,12 @@
 """`adjudica packet`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from adjudica.cli.options import JsonOption, StudyOption, at_terminal, confirmed_name, open_study
-from adjudica.cli.output import print_json, say, warn
+from adjudica.cli.output import picked, print_json, say, warn
 
 app = typer.Typer(help="Send raters their items as files, and merge the answers.", no_args_is_help=True)
 
@@ -27,7 +26,7 @@ def make(
     with open_study(study) as opened:
         made = making.make(opened, confirmed_name(opened, rater) if at_terminal() else rater, file)
     if json:
-        print_json(made._asdict())
+        print_json(picked(made, "file", "rater", "items", "done", "workbook", "warnings"))
     else:
         say(str(made))
     for warning in made.warnings:
@@ -46,7 +45,8 @@ def merge(
     with open_study(study) as opened:
         merged = merging.merge(opened, files)
     if json:
-        print_json({"packets": [asdict(one) for one in merged]})
+        counts = ("answers", "done", "items", "codebook_version", "stale", "conflicts", "held_back")
+        print_json({"packets": [picked(one, "file", "rater", *counts, "warnings") for one in merged]})
     for one in merged:
         if not json:
             say(str(one))

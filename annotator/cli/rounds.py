@@ -1,11 +1,14 @@
 """`adjudica round`."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from adjudica.cli.options import JsonOption, StudyOption, WhereOption, conditions, listed, open_study
-from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.cli.output import picked, print_json, print_table, say, warn
+
+if TYPE_CHECKING:
+    from adjudica.study.rounds import Dealt
 
 app = typer.Typer(help="Deal items to raters, and follow their progress.", no_args_is_help=True)
 
@@ -44,8 +47,12 @@ def new(
     drawing = (sample, overlap, seed, conditions(where), stratify, Pick(pick), redraw)
     with open_study(study) as opened:
         dealt = new_round(opened, Plan(name, listed(raters), *drawing, repeats, checks, listed(show)))
+    print_dealt(dealt, json)
+
+
+def print_dealt(dealt: "Dealt", json: bool) -> None:
     if json:
-        print_json(dealt._asdict())
+        print_json(picked(dealt, "name", "items", "pool", "seed", "loads"))
     else:
         say(str(dealt))
         warn(f"Next: adjudica label --as {next(iter(dealt.loads))}")
@@ -61,10 +68,16 @@ def list_rounds(study: StudyOption = None, json: JsonOption = False) -> None:
         found = [(each, round_results(opened, each.name)) for each in progress(opened)]
     if json:
         described = [
-            vars(each)
+            picked(each, "name", "closed", "selection", "items", "overlap", "seed")
             | {
-                "raters": [rater._asdict() for rater in each.raters],
-                "results": [result._asdict() | {"alpha": result.alpha.to_json()} for result in results],
+                "raters": [
+                    {"name": one.rater, "items": one.total}
+                    | picked(one, "done", "seconds_per_item", "checks", "checks_passed")
+                    for one in each.raters
+                ],
+                "results": [
+                    picked(one, "question", "target") | {"alpha": one.alpha.to_json()} for one in results
+                ],
             }
             for each, results in found
         ]
@@ -86,12 +99,17 @@ def reassign(
     giver: Annotated[str, typer.Option("--from", metavar="RATER", help="Whose unfinished work moves.")],
     takers: Annotated[str, typer.Option("--to", metavar="A,B", help="Who shares it.")],
     study: StudyOption = None,
+    json: JsonOption = False,
 ) -> None:
     """Hand a rater's unfinished work to others."""
     from adjudica.study import round_upkeep
 
     with open_study(study) as opened:
-        say(str(round_upkeep.reassign(opened, name, giver, listed(takers))))
+        reassigned = round_upkeep.reassign(opened, name, giver, listed(takers))
+    if json:
+        print_json(picked(reassigned, "moved", "stayed"))
+    else:
+        say(str(reassigned))
 
 
 @app.command()

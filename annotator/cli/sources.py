@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, open_study
-from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.cli.output import picked, print_json, print_table, say, warn
 from adjudica.codebooks.display import counted
 
 app = typer.Typer(
@@ -56,7 +56,8 @@ def list_(question: QuestionOption = None, study: StudyOption = None, json: Json
         questions = opened.codebook.questions if question is None else [opened.codebook.question(question)]
     found = [(each.id, source) for each in questions for source in each.sources]
     if json:
-        print_json({"sources": [{"question": asked, **source.model_dump()} for asked, source in found]})
+        keys = ("id", "text", "url", "paraphrase", "retrieved", "sha256")
+        print_json({"sources": [{"question": asked, **picked(source, *keys)} for asked, source in found]})
     elif found:
         rows = [(asked, s.id, len(s.text.split()), standing(s), s.url) for asked, s in found]
         print_table(("Question", "Source", "Words", "Text", "Address"), rows)

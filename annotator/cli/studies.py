@@ -1,13 +1,12 @@
 """Starting a study, and seeing where it stands."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from adjudica.cli.options import JsonOption, StudyOption, at_terminal, open_study, warn_of_hazard
-from adjudica.cli.output import print_json, say, warn
+from adjudica.cli.output import picked, print_json, say, warn
 
 
 def demo(
@@ -65,7 +64,8 @@ def status(study: StudyOption = None, json: JsonOption = False) -> None:
 
     with open_study(study) as opened:
         if json:
-            print_json(asdict(read_status(opened)))
+            counts = ("items", "labels", "verdicts", "unanswered", "rulings", "disputed", "gold", "waiting")
+            print_json(picked(read_status(opened), *counts, "raters", "judges", "undecided"))
             return
         say(f"{opened.name}, codebook v{opened.codebook_version}")
         if opened.database.on_server:

@@ -58,7 +58,7 @@ class Entry(NamedTuple):
     question: str
     reason: Reason
     detail: str
-    blocks_gold: bool
+    holds_back_gold: bool
 
 
 def named_reasons(names: Collection[str]) -> frozenset[Reason]:

@@ -26,8 +26,9 @@ class Status:
     items: int
     labels: int
     verdicts: int
-    """Of every status; `unanswered` says how many hold no label."""
+    """As with labels, only those with a value."""
     unanswered: int
+    """Verdicts that are refused, unreadable or failed."""
     rulings: int
     disputed: int
     gold: int
@@ -45,10 +46,10 @@ def status(study: Study, show: Callable[[Figure], object] = lambda _figure: None
         people = sum(not person.withdrawn for person in raters.every(db))
         show(Figure("Labels", given := labels.count(db), counted(people, "person", "people") * bool(people)))
         by_status, judges = verdicts.count(db), len(verdicts.judges(db))
-        judged = sum(by_status.values())
-        unanswered = judged - by_status[VerdictStatus.OK]
-        remark = f"by {counted(judges, 'judge')}" + f", {unanswered:,} unanswered" * bool(unanswered)
-        show(Figure("Verdicts", judged, remark * bool(judged)))
+        judged = by_status[VerdictStatus.OK]
+        unanswered = sum(by_status.values()) - judged
+        remark = f"by {counted(judges, 'judge')}" + f", {unanswered:,} more unanswered" * bool(unanswered)
+        show(Figure("Verdicts", judged, remark * bool(judged or unanswered)))
         show(Figure("Rulings", ruled := rulings.count(db)))
         states = count_states(study, db)
         disputed, gold, waiting = states[State.DISPUTED], states[State.GOLD], states[State.WAITING]

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,8 @@ class Verification:
     notes: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        return {"ok": not self.problems, **asdict(self)}
+        counts = {"files": self.files, "rows": self.rows, "figures": self.figures}
+        return {"ok": not self.problems, **counts, "problems": self.problems, "notes": self.notes}
 
     def summary(self, folder: Path) -> str:
         if not self.problems:

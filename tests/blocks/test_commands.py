@@ -36,8 +36,8 @@ def test_withdraw_restore_and_deal(study):
     play(auditing(study))
     assert adjudica("block", "withdraw", 1, study=study).code == 0 and not block_gold(study)
     assert adjudica("block", "restore", 1, study=study).code == 0 and len(block_gold(study)) == 85
-    dealt = adjudica("block", "deal", "gpt", "--round", "rest", "--raters", "ben", study=study)
-    assert "85 of 85" in dealt.out and not block_gold(study)
+    dealt = adjudica("block", "deal", "gpt", "--round", "rest", "--raters", "ben", "--json", study=study)
+    assert dealt.json["loads"] == {"ben": 85} and not block_gold(study)
 
 
 @pytest.mark.parametrize(

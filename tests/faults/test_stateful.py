@@ -169,7 +169,7 @@ class StudyMachine(RuleBasedStateMachine):
         model, shown = self.model, status(self.study)
         outcomes = {item: outcome for item in ITEMS if (outcome := model.outcome(item))}
         disputes = {item: why[0] for item, (state, *why) in outcomes.items() if state == "disputed"}
-        assert {entry.item: entry.reason for entry in queue(self.study) if entry.blocks_gold} == disputes
+        assert {entry.item: entry.reason for entry in queue(self.study) if entry.holds_back_gold} == disputes
         assert (shown.disputed, shown.gold) == (len(disputes), len(outcomes) - len(disputes))
         assert shown.labels == sum(a.status == "ok" for item in ITEMS for a in model.answers(item).values())
         assert shown.rulings == sum(bool(model.ruling(item)) for item in ITEMS)

@@ -248,10 +248,10 @@ def test_replies_are_read_again_for_free(new_study, server):
     assert values(study, "j") == {"i1": "yes", "i2": "refused", "i3": "unreadable"} and server.count == 3
 
 
-@pytest.mark.parametrize(("option", "held_out"), [("--examples", False), ("--no-examples", True)])
-def test_an_item_quoted_in_the_prompt_is_not_held_out(new_study, server, option, held_out):
+@pytest.mark.parametrize(("options", "held_out"), [((), False), (("--no-examples",), True)])
+def test_an_item_quoted_in_the_prompt_is_not_held_out(new_study, server, options, held_out):
     study = new_study(YES_NO.replace('"yes"', '{ id = "yes", examples = ["text of item 1"] }'), 12)
-    add_judge(study, "j", server, option)
+    add_judge(study, "j", server, *options)
     run_judges(study)
     found = {item: verdict.held_out for item, verdict in verdicts_of(study, "j").items()}
     run_judges(study)

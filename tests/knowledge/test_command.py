@@ -111,7 +111,7 @@ def test_a_result_is_stored_with_model_date_sources_and_settings(planted):
     study, _ = planted(stable, options=("--param", "temperature=0"))
     report = knowledge(study, "--sample", 10)
     (stored,) = (each.to_json() for each in latest_results(study))
-    assert stored.items() <= report.items() and stored["date"][:4] == str(datetime.now(UTC).year)
+    assert stored.items() <= report.items() and stored["at"][:4] == str(datetime.now(UTC).year)
     assert [stored[key] for key in ("model", "served_models", "items")] == ["openai/m", ["served-1"], 10]
     assert stored["settings"]["parameters"] == {"temperature": 0}
     assert [source["url"] for source in stored["sources"]] == [

@@ -77,7 +77,7 @@ def test_items_picked_for_being_hard_are_reported_apart(study):
     assert [(one["name"], one["percent"]["value"]) for one in result["apart"]] == [("hard", 0.25)]
     alone = measured(study, "--round", "hard")
     assert alone["percent"]["value"] == 0.25 and "not picked at random" in alone["notes"][0]
-    assert [one["random"] for one in measured(study, "--by", "round")["parts"]] == [True, False]
+    assert [one["selection"] for one in measured(study, "--by", "round")["parts"]] == ["random", "targeted"]
 
 
 def test_a_changed_definition_makes_labels_stale_but_each_version_can_be_seen(study):

@@ -128,7 +128,7 @@ def test_reasons_that_do_not_block_gold_are_queued_but_not_counted(new_study):
     assert status(study).disputed == 1
     printed = adjudica("queue", "--json", "--limit", 1, "--reason", "flagged,skipped", study=study).json
     assert printed == {
-        "items": [{"item": "i2", "question": "scam", "reason": "flagged", "blocks_gold": False}]
+        "items": [{"item": "i2", "question": "scam", "reason": "flagged", "holds_back_gold": False}]
     }
     assert adjudica("queue", "--reason", "odd", study=study).code == 2
 

@@ -113,7 +113,8 @@ def test_reassigning_moves_only_what_is_not_begun_and_never_doubles_an_item(new_
     study = new_study(items=9)
     new_round(study, Plan("r", ["ana", "ben", "cy"], overlap=2))
     Labelling(study, "ana").answer("no")
-    assert round_upkeep.reassign(study, "r", "ana", ["ben", "cy"]) == (5, 0)
+    handing_on = adjudica("round", "reassign", "r", "--from=ana", "--to=ben,cy", "--json", study=study)
+    assert handing_on.json == {"moved": 5, "stayed": 0}
     after = lists(study, "r")
     assert len(after["ana"]) == 1
     assert all(len(set(work)) == len(work) for work in after.values())
@@ -129,7 +130,9 @@ def test_an_item_with_open_assignments_is_not_gold_until_the_round_closes(new_st
     assert adjudica("round", "close", "r", study=study).code == 0
     assert (status(study).gold, Labelling(study, "ben").task) == (1, None)
     adjudica("round", "reopen", "r", study=study)
-    assert adjudica("round", "list", "--json", study=study).json["rounds"][0]["closed"] is False
+    (listed,) = adjudica("round", "list", "--json", study=study).json["rounds"]
+    assert listed["closed"] is False and "target" not in listed["results"][0]
+    assert listed["raters"][1] == {"name": "ben", "items": 1, "done": 0, "checks": 0, "checks_passed": 0}
     assert status(study).gold == 0
 
 

@@ -15,6 +15,7 @@ from adjudica.study.status import FIGURES, count_states, status
 from adjudica.tui.app import AdjudicaApp
 from adjudica.tui.home import HomeScreen
 from support.blocks import auditing, ids, play
+from support.commands import adjudica
 from support.screens import settled, shown
 from support.studies import add_labels, add_rulings, add_verdicts, edit_codebook
 
@@ -129,3 +130,11 @@ def test_a_read_that_is_called_off_ends_and_harms_nothing_after_it(new_study):
             db.execute(endless)
         add_labels(study, "ana", {"i1": "yes"})
     assert status(study).labels == 1
+
+
+def test_a_verdict_with_no_value_is_counted_apart(new_study):
+    study = new_study(items=3)
+    add_verdicts(study, "j", {"i1": "yes", "i2": "<refused>", "i3": "<failed>"})
+    counts = adjudica("status", "--json", study=study).json
+    assert (counts["verdicts"], counts["unanswered"]) == (1, 2)
+    assert "by 1 judge, 2 more unanswered" in adjudica("status", study=study).out

@@ -38,7 +38,7 @@ class UsedSource:
 
 @dataclass(frozen=True)
 class Record:
-    """Stored as JSON, so a new field needs a default."""
+    """Stored as JSON, so a new field needs a default. Its fields, and those of its parts, are public keys."""
 
     model: str
     served_models: tuple[str, ...]
@@ -107,7 +107,7 @@ class Result:
             "outdated": self.outdated or None,
             "on_paraphrases": bool(self.paraphrases),
         }
-        head = {"name": self.name, "question": self.question.id, "date": self.stored.at}
+        head = {"name": self.name, "question": self.question.id, "at": self.stored.at}
         return {**head, **finding, **{k: v for k, v in optional.items() if v is not None}, **record}
 
 

@@ -76,4 +76,4 @@ def _parts(study: Study, labels: Labels, evidence: Evidence, by: str, wanted: st
 def _by_round(labels: Labels, level: str, only_targeted: bool = False) -> list[Part]:
     chosen = [found for found in labels.rounds if not (only_targeted and is_random(found))]
     each = ((found, labels.evidence([found.pk])) for found in chosen if labels.round in (None, found))
-    return [part(found.name, one, level, is_random(found)) for found, one in each if len(one.items)]
+    return [part(found.name, one, level, found.selection) for found, one in each if len(one.items)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from adjudica.codebooks.display import counted
+from adjudica.codebooks.rounds import Selection
 from adjudica.stats.estimate import Estimate
 from adjudica.study.measures.results import Agreement, Part, RaterPair, RaterProfile
 from adjudica.study.measures.sheets import Sheet, count, name, plots
@@ -84,8 +85,8 @@ def parts(by: str, each: Sequence[Part]) -> Sheet:
     sheet = Sheet(f"By {name(by)}", ["", "Items", "Percent", "Alpha", "AC1"])
     for one in each:
         figures = map(sheet.figure, (one.percent, one.alpha, one.ac1))
-        sheet.add(name(one.name) + " †" * (one.random is False), one.percent.n, *figures)
-        if one.random is False:
+        sheet.add(name(one.name) + " †" * (one.selection == Selection.TARGETED), one.percent.n, *figures)
+        if one.selection == Selection.TARGETED:
             sheet.note("† Not picked at random, and so not part of the headline figures.")
     return sheet.without_empty_columns()
 

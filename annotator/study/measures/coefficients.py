@@ -31,7 +31,7 @@ def level_for(levels: Levels, wanted: str | None) -> str:
     return wanted or own
 
 
-def part(name: str, evidence: Evidence, level: str, random: bool | None = None) -> Part:
+def part(name: str, evidence: Evidence, level: str, selection: str | None = None) -> Part:
     ratings, design, levels = evidence.ratings, evidence.design, evidence.levels
     categorical = levels.kind.level != "set" and len(levels) <= (
         MOST_CATEGORIES if levels.kind.labels else 101
@@ -39,7 +39,7 @@ def part(name: str, evidence: Evidence, level: str, random: bool | None = None) 
     fleiss, ac1 = fleiss_and_ac1(ratings, design) if categorical else (None, None)
     percent = percent_agreement(ratings, design)
     return Part(
-        name=name, percent=percent, alpha=_alpha(evidence, level), fleiss=fleiss, ac1=ac1, random=random
+        name=name, percent=percent, alpha=_alpha(evidence, level), fleiss=fleiss, ac1=ac1, selection=selection
     )
 
 

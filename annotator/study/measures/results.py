@@ -19,7 +19,8 @@ class Part(Coefficients):
     """Agreement within one round, label, codebook version, question or value of a column."""
 
     name: str
-    random: bool | None = None
+    selection: str | None = None
+    """Of a round."""
 
 
 @dataclass(frozen=True)
