@@ -16,6 +16,11 @@ def as_frame(columns: Columns, rows: Iterable[Row]) -> pd.DataFrame:
     """A column has the same type whether it is full or empty, and an id such as 007 stays text."""
     frame = pd.DataFrame(list(rows), columns=list(columns), dtype=object)
     types = {name: _TYPES[kind] for name, kind in columns.items() if isinstance(kind, type)}
+    for name in columns.keys() - types.keys():
+        # Rows share their lists of records, and a user's change to one must not reach the others.
+        frame[name] = frame[name].map(
+            lambda records: [dict(record) for record in records], na_action="ignore"
+        )
     try:
         return frame.astype(types)
     except UnicodeEncodeError:

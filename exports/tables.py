@@ -1,12 +1,13 @@
 """Rows to CSV, JSONL or Parquet, a batch at a time. The same rows give the same bytes."""
 
-import csv
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+from pydantic_core import to_json
 
 from adjudica.codebooks.errors import UsageError
 from adjudica.codebooks.spreadsheets import defused
@@ -14,10 +15,11 @@ from adjudica.codebooks.spreadsheets import defused
 Row = dict[str, Any]
 Columns = Mapping[str, "type | Columns"]
 """Each column's type. Nested columns stand for a list of such records. Any cell may be None."""
-Write = Callable[[Sequence[Row]], None]
+Write = Callable[[Sequence[Row]], object]
 
 _BATCH = 10_000
 _to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+_to_ascii = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
 
 def require_table(path: Path) -> None:
@@ -73,18 +75,42 @@ def encodable(value: Any) -> Any:
 
 @contextmanager
 def _csv(path: Path, columns: Columns) -> Iterator[Write]:
+    """The bytes that the csv module writes. It looks at each character twice, which was a fifth of a release's time."""
+
+    def write(rows: Sequence[Row]) -> None:
+        cells = [_csv_column([row[name] for row in rows]) for name in columns]
+        file.writelines(",".join(line) + "\r\n" for line in zip(*cells, strict=True))
+
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(columns)
-        yield lambda rows: table.writerows([csv_cell(row[name]) for name in columns] for row in rows)
+        file.write(",".join(map(_quoted, columns)) + "\r\n")
+        yield write
+
+
+def _csv_column(values: list[object]) -> Iterator[str]:
+    """Rows share most of their values, so each object is spelled once."""
+    distinct = dict(zip(map(id, values), values, strict=True))
+    spelled = {key: _quoted(csv_cell(value)) for key, value in distinct.items()}
+    return map(spelled.__getitem__, map(id, values))
+
+
+def _quoted(cell: str) -> str:
+    needed = "," in cell or '"' in cell or "\n" in cell or "\r" in cell
+    return '"' + cell.replace('"', '""') + '"' if needed else cell
 
 
 @contextmanager
 def _jsonl(path: Path, _columns: Columns) -> Iterator[Write]:
-    # Escaped down to ASCII, since many readers would end a line at U+2028 or U+0085.
-    encode = json.JSONEncoder(allow_nan=False).encode
-    with path.open("w", encoding="ascii", newline="\n") as file:
-        yield lambda rows: file.writelines(encode(row) + "\n" for row in rows)
+    with path.open("wb") as file:
+        yield lambda rows: file.write(b"\n".join([*map(_json_line, rows), b""]))
+
+
+def _json_line(row: Row) -> bytes:
+    """Escaped down to ASCII, since many readers would end a line at U+2028 or U+0085."""
+    # Several times quicker than the standard library, which is left with other characters and half surrogate pairs.
+    with suppress(ValueError):
+        if (line := to_json(row, inf_nan_mode="null")).isascii():
+            return line
+    return _to_ascii(row).encode()
 
 
 @contextmanager

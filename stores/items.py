@@ -6,16 +6,21 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from json.encoder import encode_basestring_ascii as _quoted
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Row, bindparam, func, select
+from sqlalchemy import ColumnElement, bindparam, func, select
 
 from adjudica.codebooks.items import Item, Text, Turn
 from adjudica.stores.dialects import json_field, json_list
 from adjudica.stores.schema import item, item_content
 from adjudica.stores.sql import STREAMED, Connection, chunks, to_json
 
-_WHOLE = select(item, item_content.c.meta, item_content.c.body).join_from(item, item_content)
+_WHOLE = select(
+    *item.c["pk", "id", "group", "system", "second_system"], *item_content.c["meta", "body"]
+).join_from(item, item_content)
 _ONE = _WHOLE.where(item.c.pk == bindparam("pk"))
 _QUICK: dict[type, Callable[[Any], str]] = {str: _quoted, int: str}
+_AMONG = item.c.pk.in_(bindparam("pks", expanding=True))
+_SOME = _WHOLE.where(_AMONG)
+_IDS = select(item.c.pk, item.c.id).where(_AMONG)
 
 LIVE = ~item.c.withdrawn
 READABLE = LIVE & item.c.digest.is_not(None)
@@ -76,9 +81,7 @@ def get(db: Connection, pk: int) -> Item:
 
 
 def fetch(db: Connection, pks: Iterable[int]) -> dict[int, Item]:
-    return {
-        row.pk: _item(row) for chunk in chunks(pks) for row in db.execute(_WHOLE.where(item.c.pk.in_(chunk)))
-    }
+    return {row[0]: _item(row) for chunk in chunks(pks) for row in db.execute(_SOME, {"pks": chunk}).all()}
 
 
 def stream(db: Connection) -> Iterator[tuple[int, Item]]:
@@ -93,8 +96,7 @@ def pks_of(db: Connection, ids: Iterable[str]) -> dict[str, int]:
 
 
 def ids_of(db: Connection, pks: Iterable[int]) -> dict[int, str]:
-    query = select(item.c.id, item.c.pk)
-    return {row.pk: row.id for chunk in chunks(pks) for row in db.execute(query.where(item.c.pk.in_(chunk)))}
+    return {pk: id for chunk in chunks(pks) for pk, id in db.execute(_IDS, {"pks": chunk}).all()}
 
 
 def count(db: Connection) -> int:
@@ -147,10 +149,11 @@ def _digest(source: Item, body: str) -> str | None:
     return hashlib.sha256(body.encode()).hexdigest()[:24] if source.texts or source.prompt else None
 
 
-def _item(row: Row[Any]) -> Item:
-    prompt, *texts = (_text(part) for part in json.loads(row.body))
-    systems = tuple(system for system in (row.system, row.second_system) if system is not None)
-    return Item(row.id, tuple(texts), prompt, systems, row.group, json.loads(row.meta))
+def _item(row: Sequence[Any]) -> Item:
+    _, id, group, system, second_system, meta, body = row
+    prompt, *texts = map(_text, json.loads(body))
+    systems = tuple([name for name in (system, second_system) if name is not None])
+    return Item(id, tuple(texts), prompt, systems, group, json.loads(meta))
 
 
 def _text(part: str | list[list[str]]) -> Text:

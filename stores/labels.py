@@ -1,6 +1,8 @@
 """Label events, and the current labels derived from them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, case, func, select
@@ -10,7 +12,7 @@ from adjudica.codebooks.rounds import Purpose
 from adjudica.stores import events
 from adjudica.stores.bulk import insert_many
 from adjudica.stores.schema import label, label_event, round_
-from adjudica.stores.sql import Connection, chunks, upsert
+from adjudica.stores.sql import Connection, chunks, streamed, upsert
 
 _KEY = ("item", "question", "rater", "round", "purpose")
 _STATE = ("status", "value", "version", "flagged", "note", "seconds")
@@ -54,8 +56,15 @@ class StoredLabel(NamedTuple):
     blind_version: int | None
 
 
+Said = tuple[int, int, int, str, str | None, str, bool]
+"""A label's question, rater, version, status, value, note and flag. A plain tuple, since there are millions."""
+
 _CURRENT = select(*label.c[StoredLabel._fields]).order_by(*label.primary_key)
 _ON_ITEMS = _CURRENT.where(label.c.item.in_(bindparam("items", expanding=True)))
+_SAID = _CURRENT.with_only_columns(
+    *label.c["item", "question", "rater", "version", "status", "value", "note", "flagged"]
+).where(label.c.purpose == Purpose.LABEL)
+_SAID_ON = _SAID.where(label.c.item.in_(bindparam("items", expanding=True)))
 _INSERT = upsert(label)
 _SET_CURRENT = _INSERT.on_conflict_do_update(
     label.primary_key,
@@ -88,7 +97,21 @@ def on_items(db: Connection, items: Iterable[int]) -> Iterator[StoredLabel]:
 
 def stream(db: Connection) -> Iterator[StoredLabel]:
     """Every current label, in the order of item, question, rater and round."""
-    return map(StoredLabel._make, db.execute(_CURRENT))
+    return map(StoredLabel._make, streamed(db, _CURRENT))
+
+
+def said_by_item(
+    db: Connection, items: Iterable[int] | None = None
+) -> Iterator[tuple[int, tuple[Said, ...]]]:
+    """What bears on gold, of all items or of some. In the order of item, question, rater and round."""
+    if items is None:
+        rows = streamed(db, _SAID)
+    else:
+        rows = chain.from_iterable(
+            db.execute(_SAID_ON, {"items": some}).all() for some in chunks(sorted(items))
+        )
+    after_item = itemgetter(slice(1, None))
+    return ((item, tuple(map(after_item, own))) for item, own in groupby(rows, itemgetter(0)))
 
 
 def count(db: Connection) -> int:
@@ -120,19 +143,19 @@ def reversal(db: Connection, rater: int, rounds: Sequence[int], codebook_version
 def rebuild(db: Connection, **only: Sequence[int]) -> None:
     """Derive the current labels again from the events alone: all, or those of some `item` or `rater`."""
     event = label_event.c
-    chain = list(event[_KEY])
+    key = list(event[_KEY])
     newest = (event.depth.desc(), event.id.desc())
     state = {name: event[name] for name in _STATE} | {"value": events.spelled(label_event)}
     blind = {
         f"blind_{name}": func.first_value(case((event.blind, state[name]))).over(
-            partition_by=chain, order_by=(event.blind.desc(), *newest)
+            partition_by=key, order_by=(event.blind.desc(), *newest)
         )
         for name in _BLIND
     }
     columns = [column.label(name) for name, column in {**state, **blind}.items()]
-    age = func.row_number().over(partition_by=chain, order_by=newest).label("age")
+    age = func.row_number().over(partition_by=key, order_by=newest).label("age")
     wanted = (event[name].in_(pks) for name, pks in only.items())
-    ranked = events.counting(label_event, *chain, *columns, age).where(*wanted).subquery()
+    ranked = events.counting(label_event, *key, *columns, age).where(*wanted).subquery()
     names = (*_KEY, *state, *blind)
     db.execute(label.delete().where(*(label.c[name].in_(pks) for name, pks in only.items())))
     db.execute(label.insert().from_select(names, select(*ranked.c[names]).where(ranked.c.age == 1)))

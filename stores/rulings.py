@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import exists, func, select
@@ -82,19 +83,19 @@ def current(db: Connection, items: Iterable[int] | None = None) -> dict[tuple[in
     """By item and question. An undone or reopened ruling is there too, with the status `none`."""
     event = ruling_event.c
     about = event["rater", "note", "version", "blind", "saw", "codebook_version"]
-    query = select(ruling, *about).join_from(ruling, ruling_event)
+    query = select(*ruling.c["item", "question", "event", "status", "value"], *about).join_from(
+        ruling, ruling_event
+    )
     queries = [query] if items is None else [query.where(ruling.c.item.in_(chunk)) for chunk in chunks(items)]
-    rows = [row for part in queries for row in db.execute(part)]
+    rows = [row for part in queries for row in db.execute(part).all()]
     if not rows:
         return {}
-    names, today = raters.names(db), questions.respellings(db)
+    names, seen = raters.names(db), cache(partial(_seen, today=questions.respellings(db)))
     return {
-        (row.item, row.question): StoredRuling(
-            *(row.item, row.question, row.event, row.status, row.value),
-            *(names[row.rater], row.note, row.version, row.blind),
-            _seen(row.saw, row.question, row.codebook_version, today),
+        (item, question): StoredRuling(
+            item, question, id, status, value, names[rater], note, version, blind, seen(saw, question, number)
         )
-        for row in rows
+        for item, question, id, status, value, rater, note, version, blind, saw, number in rows
     }
 
 

@@ -4,13 +4,14 @@ import json
 import secrets
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from itertools import islice
-from typing import TypeVar
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection as Connection
+from sqlalchemy import Executable, Row
 from sqlalchemy.dialects.sqlite import insert as upsert
 
-__all__ = ["STREAMED", "Connection", "chunks", "new_id", "now", "to_json", "upsert"]
+__all__ = ["STREAMED", "Connection", "chunks", "new_id", "now", "streamed", "to_json", "upsert"]
 
 T = TypeVar("T")
 
@@ -31,6 +32,11 @@ def chunks(values: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
     iterator = iter(values)
     while chunk := list(islice(iterator, size)):
         yield chunk
+
+
+def streamed(db: Connection, query: Executable) -> Iterator[Row[Any]]:
+    """The rows of a long query. Fetching them one at a time would take twice as long."""
+    return chain.from_iterable(db.execute(query, execution_options=STREAMED).partitions(1000))
 
 
 to_json = json.JSONEncoder(separators=(",", ":")).encode

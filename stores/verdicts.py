@@ -12,7 +12,7 @@ from adjudica.codebooks.model import Codebook
 from adjudica.stores import questions
 from adjudica.stores.bulk import insert_many
 from adjudica.stores.schema import batch, item, judge, question_version, verdict
-from adjudica.stores.sql import Connection, chunks, now, to_json, upsert
+from adjudica.stores.sql import Connection, chunks, now, streamed, to_json, upsert
 
 IMPORTED = "imported"
 """The model and the fingerprint of a judge whose verdicts came from a file."""
@@ -91,7 +91,7 @@ def on_items(db: Connection, items: Iterable[int]) -> Iterator[Verdict]:
 
 def stream(db: Connection) -> Iterator[Verdict]:
     """Every current verdict, in the order of item, question and judge."""
-    return map(_verdict, db.execute(_READ.order_by(verdict.c.item, verdict.c.question, verdict.c.judge)))
+    return map(_verdict, streamed(db, _READ.order_by(verdict.c.item, verdict.c.question, verdict.c.judge)))
 
 
 def count(db: Connection) -> dict[VerdictStatus, int]:
@@ -159,4 +159,4 @@ def set_aside_unasked(db: Connection, codebook: Codebook, items: Iterable[int] |
 
 def _verdict(row: Row[Any]) -> Verdict:
     found = Verdict._make(row)
-    return found._replace(probabilities=json.loads(row.probabilities)) if row.probabilities else found
+    return found._replace(probabilities=json.loads(row.probabilities)) if found.probabilities else found

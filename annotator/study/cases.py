@@ -3,22 +3,23 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import groupby
+from functools import lru_cache, partial
 from operator import attrgetter
 from typing import NamedTuple
 
 from adjudica.codebooks.answers import Basis, LabelStatus, RulingStatus
 from adjudica.codebooks.kinds.base import Settled
 from adjudica.codebooks.model import Question
-from adjudica.codebooks.rounds import Purpose
 from adjudica.stores import assignments, labels, questions, raters, rulings
-from adjudica.stores.labels import StoredLabel
+from adjudica.stores.labels import Said
 from adjudica.stores.rulings import StoredRuling
 from adjudica.stores.sql import Connection
 from adjudica.study.blocks.audits import Vouched, vouched
 from adjudica.study.core import Study
 
 _JUDGEMENTS = (LabelStatus.OK, LabelStatus.UNSURE)
+_NO_ITEM = -1
+_REMEMBERED = 10_000
 
 
 class State(StrEnum):
@@ -55,7 +56,8 @@ class Vote(NamedTuple):
 class Case:
     item: int
     question: Question
-    votes: list[Vote]
+    votes: Sequence[Vote]
+    """May be shared with other cases."""
     ruling: StoredRuling | None
     """The last ruling event, even if it no longer holds."""
     awaited: frozenset[str]
@@ -79,46 +81,57 @@ def cases(
     stale = set() if keep_stale else questions.stale_versions(db)
     ruled, waiting = rulings.current(db, items), assignments.awaited(db, items)
     accepted = vouched(study, db, items)
-    stored = labels.stream(db) if items is None else labels.on_items(db, items)
-    for item, given in _by_item(stored, sorted({item for item, _ in ruled}.union(accepted))):
-        awaited = frozenset(names[person] for person in waiting.get(item, ()))
-        earlier: dict[str, Case] = {}
+    special = {item for item, _ in ruled}.union(accepted)
+
+    def decided(item: int, given: tuple[Said, ...], people: frozenset[int]) -> list[Case]:
+        awaited, earlier = frozenset(names[person] for person in people), dict[str, Case]()
         for pk, question in asked.items():
-            own = [label for label in given if label.question == pk and label.purpose == Purpose.LABEL]
-            case = Case(item, question, _votes(own, names, stale), ruled.get((item, pk)), awaited)
+            case = Case(item, question, _votes(pk, given, names, stale), ruled.get((item, pk)), awaited)
             case.block = accepted[item].get(pk) if item in accepted else None
             if case.votes or case.ruling or case.block:
                 _decide(case, stale)
                 _follow_conditions(case, earlier)
                 earlier[question.id] = case
-                yield case
+        return list(earlier.values())
+
+    # Without a ruling or a block, the same labels come to the same end on any item.
+    by_labels_alone = lru_cache(_REMEMBERED)(partial(decided, _NO_ITEM))
+    for item, given in _by_item(labels.said_by_item(db, items), sorted(special)):
+        people = frozenset(waiting.get(item, ()))
+        if item in special:
+            yield from decided(item, given, people)
+        else:
+            for like in by_labels_alone(given, people):
+                yield Case(
+                    item, like.question, like.votes, None, like.awaited, like.state, like.dispute, like.gold
+                )
 
 
-def _by_item(stored: Iterator[StoredLabel], ruled: list[int]) -> Iterator[tuple[int, list[StoredLabel]]]:
+def _by_item(
+    said: Iterator[tuple[int, tuple[Said, ...]]], ruled: list[int]
+) -> Iterator[tuple[int, tuple[Said, ...]]]:
     """Each item's labels, with the items that have only a ruling or a block in their places."""
     ruled = ruled[::-1]
-    for item, given in groupby(stored, attrgetter("item")):
+    for item, given in said:
         while ruled and ruled[-1] <= item:
             if (other := ruled.pop()) != item:
-                yield other, []
-        yield item, list(given)
+                yield other, ()
+        yield item, given
     for item in reversed(ruled):
-        yield item, []
+        yield item, ()
 
 
-def _votes(given: list[StoredLabel], names: dict[int, str], stale: set[int]) -> list[Vote]:
+def _votes(question: int, given: tuple[Said, ...], names: dict[int, str], stale: set[int]) -> list[Vote]:
     latest: dict[int, Vote] = {}
-    for label in given:
-        if label.status == LabelStatus.NONE and not label.flagged:
+    for asked, rater, version, status, value, note, flagged in given:
+        if asked != question or (status == LabelStatus.NONE and not flagged):
             continue
-        vote = Vote(
-            names[label.rater], label.status, label.value, label.note, label.flagged, label.version in stale
-        )
-        before = latest.get(label.rater)
+        vote = Vote(names[rater], status, value, note, flagged, version in stale)
+        before = latest.get(rater)
         # A later skip is no judgement, so it does not take back an earlier one.
         if before is not None and before.status in _JUDGEMENTS and vote.status not in _JUDGEMENTS:
             vote = before._replace(flagged=before.flagged or vote.flagged, note=vote.note or before.note)
-        latest[label.rater] = vote
+        latest[rater] = vote
     return sorted(latest.values(), key=attrgetter("rater"))
 
 

@@ -1,7 +1,8 @@
 """Every current label, ruling and verdict, as the rows that `export labels` writes."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,12 +14,13 @@ from adjudica.exports.columns import LABELS
 from adjudica.exports.tables import Row, require_table, write_tables
 from adjudica.stores import items, labels, questions, raters, rounds, rulings, verdicts
 from adjudica.stores.files import replacing
+from adjudica.stores.labels import StoredLabel
 from adjudica.stores.sql import Connection, chunks
 from adjudica.study.cases import Dispute, cases
 from adjudica.study.core import Study
 from adjudica.study.measures.scope import is_random
 
-_BLANK = dict.fromkeys(LABELS)
+_BLANK: Row = dict.fromkeys(LABELS)
 
 
 class Written(NamedTuple):
@@ -31,15 +33,9 @@ class Written(NamedTuple):
 
 
 def evidence(study: Study, db: Connection) -> Iterator[Row]:
-    """People's labels, then rulings, then verdicts; each by item."""
-    yield from label_rows(study, db)
-    yield from _named(study, db, _rulings(study, db))
-    yield from _named(study, db, _verdicts(db))
-
-
-def label_rows(study: Study, db: Connection, only: Sequence[int] | None = None) -> Iterator[Row]:
-    """By item and question, with each rater's earliest round first."""
-    return _named(study, db, _labels(db, only))
+    """People's labels, then rulings, then verdicts; each by item, with a rater's earliest round first."""
+    given = filter(None, map(label_row_maker(db), labels.stream(db)))
+    return _named(study, db, chain(given, _rulings(study, db), _verdicts(db)))
 
 
 def export_labels(study: Study, path: Path) -> Written:
@@ -65,33 +61,43 @@ def _named(study: Study, db: Connection, rows: Iterator[Row]) -> Iterator[Row]:
     for chunk in chunks(row for row in rows if row["question"] in asked):
         ids = items.ids_of(db, {row["item"] for row in chunk})
         for row in chunk:
-            yield {**_BLANK, **row, "item": ids[row["item"]], "question": asked[row["question"]].id}
+            row["item"], row["question"] = ids[row["item"]], asked[row["question"]].id
+        yield from chunk
 
 
-def _labels(db: Connection, only: Sequence[int] | None) -> Iterator[Row]:
-    stale = questions.stale_versions(db)
-    names, by_pk = raters.names(db), {found.pk: found for found in rounds.every(db)}
-    for label in labels.stream(db) if only is None else labels.on_items(db, only):
+def label_row_maker(db: Connection) -> Callable[[StoredLabel], Row | None]:
+    """The rows still have the pks of their item and question. A label that was undone and left nothing has none."""
+    stale, names = questions.stale_versions(db), raters.names(db)
+    of_rounds = {
+        found.pk: (found.name, (Selection.RANDOM if is_random(found) else Selection.TARGETED).value)
+        for found in rounds.every(db)
+    }
+
+    def row(label: StoredLabel) -> Row | None:
         blind = label.blind_status if label.blind_status != LabelStatus.NONE else None
-        if label.status != LabelStatus.NONE or blind or label.flagged or label.note:
-            yield {
-                "item": label.item,
-                "question": label.question,
-                "rater": names[label.rater],
-                "kind": "human",
-                "label": label.value,
-                "status": label.status,
-                "round": by_pk[label.round].name,
-                "purpose": label.purpose,
-                "note": label.note,
-                "flagged": label.flagged,
-                "seconds": label.seconds,
-                "selection": Selection.RANDOM if is_random(by_pk[label.round]) else Selection.TARGETED,
-                "blind_label": label.blind_value,
-                "blind_status": blind,
-                "stale": label.version in stale,
-                "blind_stale": label.blind_version in stale,
-            }
+        if not (blind or label.status != LabelStatus.NONE or label.flagged or label.note):
+            return None
+        round_name, selection = of_rounds[label.round]
+        return _BLANK | {
+            "item": label.item,
+            "question": label.question,
+            "rater": names[label.rater],
+            "kind": "human",
+            "label": label.value,
+            "status": label.status,
+            "round": round_name,
+            "purpose": label.purpose,
+            "note": label.note,
+            "flagged": label.flagged,
+            "seconds": label.seconds,
+            "selection": selection,
+            "blind_label": label.blind_value,
+            "blind_status": blind,
+            "stale": label.version in stale,
+            "blind_stale": label.blind_version in stale,
+        }
+
+    return row
 
 
 def _rulings(study: Study, db: Connection) -> Iterator[Row]:
@@ -104,7 +110,7 @@ def _rulings(study: Study, db: Connection) -> Iterator[Row]:
     sampled = {pk: set(ruled_without_labels(db, pk).tolist()) for pk in study.questions_by_pk()}
     for case in cases(study, db, ruled, keep_stale=True):
         if (ruling := case.ruling) is not None and ruling.status != RulingStatus.NONE:
-            yield {
+            yield _BLANK | {
                 "item": ruling.item,
                 "question": ruling.question,
                 "rater": ruling.moderator,
@@ -122,7 +128,7 @@ def _rulings(study: Study, db: Connection) -> Iterator[Row]:
 def _verdicts(db: Connection) -> Iterator[Row]:
     names = {judge.pk: judge.name for judge in verdicts.judges(db)}
     for verdict in verdicts.stream(db):
-        yield {
+        yield _BLANK | {
             "item": verdict.item,
             "question": verdict.question,
             "rater": names[verdict.judge],

@@ -1,10 +1,10 @@
 """What needs a moderator, most useful first."""
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
-from itertools import groupby
+from itertools import count, groupby
 from typing import NamedTuple
 
 from adjudica.codebooks.answers import LabelStatus, RulingStatus, VerdictStatus
@@ -75,19 +75,21 @@ def queue(study: Study, reasons: Collection[Reason] = USUAL, question: str | Non
     """Each item and question once, under the first of these reasons that applies."""
     only = None if question is None else study.codebook.question(question).id
     ballots = {asked.id: _Ballots(asked) for asked in study.codebook.questions}
-    found: list[tuple[Case, Reason]] = []
+    found: list[tuple[Case, Reason, int | None]] = []
     with study.read() as db:
         for case, said in _cases_with_verdicts(study, db, bool(NAMING_JUDGES.intersection(reasons))):
             if only in (None, case.question.id):
-                ballots[case.question.id].add(case)
-                if reason := next((each for each in reasons_for(case, said) if each in reasons), None):
-                    found.append((case, reason))
-        ids = items.ids_of(db, {case.item for case, _ in found})
+                ballot = ballots[case.question.id].add(case)
+                for reason in reasons_for(case, said):
+                    if reason in reasons:
+                        found.append((case, reason, ballot))
+                        break
+        ids = items.ids_of(db, {case.item for case, _, _ in found})
     order = list(Reason)
 
-    def priority(entry: tuple[Case, Reason]) -> tuple[int, float, str]:
-        case, reason = entry
-        return order.index(reason), ballots[case.question.id].confidence(case), ids[case.item]
+    def priority(entry: tuple[Case, Reason, int | None]) -> tuple[int, float, str]:
+        case, reason, ballot = entry
+        return order.index(reason), ballots[case.question.id].confidence(case, ballot), ids[case.item]
 
     return [
         Entry(
@@ -98,7 +100,7 @@ def queue(study: Study, reasons: Collection[Reason] = USUAL, question: str | Non
             detail(case, reason),
             case.dispute is not None,
         )
-        for case, reason in sorted(found, key=priority)
+        for case, reason, _ in sorted(found, key=priority)
     ]
 
 
@@ -109,10 +111,18 @@ def reasons_for(case: Case, said: Sequence[Verdict]) -> Iterator[Reason]:
         yield Reason.RULED
         if case.dispute is None:
             return
-    if any(vote.flagged for vote in case.votes):
+    flagged = skipped = False
+    for vote in case.votes:
+        flagged, skipped = flagged or vote.flagged, skipped or vote.status == LabelStatus.SKIPPED
+    if flagged:
         yield Reason.FLAGGED
-    if case.state != State.WAITING and any(vote.status == LabelStatus.SKIPPED for vote in case.votes):
+    if skipped and case.state != State.WAITING:
         yield Reason.SKIPPED
+    if said:
+        yield from _reasons_in_verdicts(case, said)
+
+
+def _reasons_in_verdicts(case: Case, said: Sequence[Verdict]) -> Iterator[Reason]:
     kind, values = case.question.kind, [verdict.value for verdict in said if verdict.value is not None]
     theirs = kind.typical(case.values) if values else None
     if len(values) > 1 and not kind.agree(values):
@@ -126,7 +136,7 @@ def reasons_for(case: Case, said: Sequence[Verdict]) -> Iterator[Reason]:
 def detail(case: Case, reason: Reason) -> str:
     if reason != Reason.DIFFER:
         return MEANINGS[reason]
-    counts = [str(count) for _, count in Counter(case.values).most_common()]
+    counts = [str(votes) for _, votes in Counter(case.values).most_common()]
     return f"raters split {' to '.join(counts)}" if len(counts) <= 2 else f"raters split {len(counts)} ways"
 
 
@@ -152,27 +162,33 @@ class _Ballots:
         kind = question.kind
         modelled = not kind.graded and kind.level != "set" and len(kind.labels) <= _MOST_CLASSES
         self._codes = {label: code for code, label in enumerate(kind.labels)} if modelled else {}
-        self._items: dict[int, int] = {}
-        self._raters: dict[str, int] = {}
-        self._columns = (array("q"), array("q"), array("q"))
-        self._probabilities: list[float] | None = None
+        self._raters: defaultdict[str, int] = defaultdict(count().__next__)
+        self._ballots = 0
+        self._entries = array("i")
+        """The ballot, rater and label of each vote in turn."""
+        self._probabilities: Sequence[float] | None = None
 
-    def add(self, case: Case) -> None:
-        for vote in case.votes if self._codes else ():
-            if vote.value is not None and not vote.stale:
-                self._columns[0].append(self._items.setdefault(case.item, len(self._items)))
-                self._columns[1].append(self._raters.setdefault(vote.rater, len(self._raters)))
-                self._columns[2].append(self._codes[vote.value])
+    def add(self, case: Case) -> int | None:
+        """The number of the case's ballot, if it has labels that are modelled."""
+        ballot, before = self._ballots, len(self._entries)
+        for rater, _, value, _, _, stale in case.votes if self._codes else ():
+            if value is not None and not stale:
+                self._entries.fromlist([ballot, self._raters[rater], self._codes[value]])
+        if len(self._entries) == before:
+            return None
+        self._ballots += 1
+        return ballot
 
-    def confidence(self, case: Case) -> float:
+    def confidence(self, case: Case, ballot: int | None) -> float:
         """From 0 to 1. On a scale, it falls with the distance between the raters."""
-        kind, values = case.question.kind, case.values
-        if case.item in self._items:
+        if ballot is not None:
             if self._probabilities is None:
                 from adjudica.stats.dawid_skene import leading_label_probability
 
-                self._probabilities = leading_label_probability(*self._columns, len(self._codes)).tolist()
-            return round(self._probabilities[self._items[case.item]], 9)
+                item, rater, label = (self._entries[start::3] for start in range(3))
+                self._probabilities = leading_label_probability(item, rater, label, len(self._codes)).tolist()
+            return round(self._probabilities[ballot], 9)
+        kind, values = case.question.kind, case.values
         if not values:
             return 0.0
         if not kind.graded:

@@ -2,24 +2,34 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter, itemgetter
+from typing import Any
 
 from adjudica.codebooks.items import Item, Text
 from adjudica.exports.columns import GOLD, ITEM
 from adjudica.exports.tables import Row
 from adjudica.exports.votes import vote_columns
-from adjudica.stores import blocks, items
+from adjudica.stores import blocks, items, labels
+from adjudica.stores.labels import StoredLabel
 from adjudica.stores.sql import Connection, chunks
 from adjudica.study.account.pseudonyms import pseudonyms_for
 from adjudica.study.blocks.audits import Audit, Standing
 from adjudica.study.core import Study
-from adjudica.study.evidence import evidence, label_rows
+from adjudica.study.evidence import evidence, label_row_maker
 from adjudica.study.release.options import Check, Options
 from adjudica.study.release.selection import Selection
 
 _BLANK = dict.fromkeys(GOLD)
+_REMEMBERED = 10_000
+_APART: dict[str, Any] = {"item": 0, "note": "", "seconds": None}
+"""What sets a label apart from others, and has no bearing on the votes."""
+_GIVEN = [name for name in StoredLabel._fields if name not in _APART]
+_given = attrgetter(*_GIVEN)
+
+Given = tuple[Any, ...]
 
 
 class Rows:
@@ -28,21 +38,18 @@ class Rows:
         self.pseudonyms = pseudonyms_for(study, db, options.pseudonymise)
 
     def gold(self, selection: Selection, splits: Mapping[int, str]) -> Iterator[Row]:
-        study, keep_stale = self._study, Check.OUTDATED in self._options.allow
-        kinds = {question.id: question.kind for question in study.codebook.questions}
+        study, votes = self._study, self._votes_maker()
         for chunk in chunks(selection.gold):
             fetched = items.fetch(self._db, {gold.item for gold in chunk})
-            behind: dict[tuple[str, str], list[Row]] = defaultdict(list)
-            for row in self._disguised(label_rows(study, self._db, list(fetched))):
-                behind[row["item"], row["question"]].append(row)
+            behind: defaultdict[int, list[Given]] = defaultdict(list)
+            for label in labels.on_items(self._db, fetched):
+                behind[label.item].append(_given(label))
             for pk, own in groupby(chunk, attrgetter("item")):
                 about = _item_columns(fetched[pk], texts=not self._options.no_texts)
                 about |= {"codebook_version": study.codebook_version, "split": splits.get(pk)}
                 for gold in own:
-                    votes = vote_columns(
-                        kinds[gold.question], behind[about["item"], gold.question], keep_stale
-                    )
-                    yield {**_BLANK, **gold._asdict(), **about, **votes, "reason": self._note(gold.reason)}
+                    voted = votes(gold.question, tuple(behind[pk]))
+                    yield {**_BLANK, **gold._asdict(), **about, **voted, "reason": self._note(gold.reason)}
 
     def labels(self) -> Iterator[Row]:
         return self._disguised(evidence(self._study, self._db))
@@ -61,11 +68,26 @@ class Rows:
                     {"audit": audit.number, "item": ids[one.item], "label": one.value} for one in chunk
                 )
 
+    def _votes_maker(self) -> Callable[[str, tuple[Given, ...]], Row]:
+        """Most items have the same labels as some other, and then share these columns."""
+        study, keep_stale = self._study, Check.OUTDATED in self._options.allow
+        as_row = label_row_maker(self._db)
+
+        @lru_cache(_REMEMBERED)
+        def votes(question: str, given: tuple[Given, ...]) -> Row:
+            pk = study.versions[question].question
+            stored = (StoredLabel(**dict(zip(_GIVEN, one, strict=True)), **_APART) for one in given)
+            rows = (as_row(label) for label in stored if label.question == pk)
+            kind = study.codebook.question(question).kind
+            return vote_columns(kind, list(self._disguised(filter(None, rows))), keep_stale)
+
+        return votes
+
     def _disguised(self, rows: Iterator[Row]) -> Iterator[Row]:
         """Sorted by the names that are written, since any other order would tell who is who."""
         for _, alike in groupby(rows, itemgetter("item", "question", "kind")):
             own = list(alike)
-            for row in own:
+            for row in own if self._options.no_texts or self._options.pseudonymise else ():
                 row["note"] = self._note(row["note"])
                 if row["kind"] != "judge":
                     row["rater"] = self.pseudonyms.of(row["rater"])
