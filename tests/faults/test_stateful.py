@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from unittest.mock import patch
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
@@ -60,9 +60,9 @@ class StudyMachine(RuleBasedStateMachine):
         # Ids break ties between copies. Rising ones make a run repeatable, and the winner known.
         self.cleanup.enter_context(patch("secrets.token_hex", lambda size: f"{next(ids):0{2 * size}x}"))
         self.study = Study.create(Path(self.cleanup.enter_context(TemporaryDirectory()), "study"), CODEBOOK)
+        self.cleanup.enter_context(self.study)
 
     def teardown(self):
-        self.study.close()
         self.cleanup.close()
 
     @initialize(dealt=st.booleans(), first=st.tuples(*[sittings] * len(RATERS)))
@@ -148,13 +148,18 @@ class StudyMachine(RuleBasedStateMachine):
             self.model.rename(self.model.names[place], new)
 
     @invariant()
-    def labels_are_the_models(self):
+    def agrees(self):
+        self._labels_are_the_models()
+        self._rulings_disputes_and_gold_are_the_models()
+        self._the_counts_and_the_queue_are_the_models()
+        self._the_events_alone_give_the_current_values()
+
+    def _labels_are_the_models(self):
         model = self.model
         expected = {(i, "q", rater): model.said(a) for i in ITEMS for rater, a in model.answers(i).items()}
         assert answers(self.study) == expected
 
-    @invariant()
-    def rulings_disputes_and_gold_are_the_models(self):
+    def _rulings_disputes_and_gold_are_the_models(self):
         model = self.model
         with self.study.read() as db:
             ids = {pk: item for item, pk in items.pks_of(db, ITEMS).items()}
@@ -164,8 +169,7 @@ class StudyMachine(RuleBasedStateMachine):
             expected = ruling and (ruling.moderator, model.said(ruling.answer))
             assert (_ruled(found.get(item)), _outcome(found.get(item))) == (expected, model.outcome(item))
 
-    @invariant()
-    def the_counts_and_the_queue_are_the_models(self):
+    def _the_counts_and_the_queue_are_the_models(self):
         model, shown = self.model, status(self.study)
         outcomes = {item: outcome for item in ITEMS if (outcome := model.outcome(item))}
         disputes = {item: why[0] for item, (state, *why) in outcomes.items() if state == "disputed"}
@@ -174,8 +178,7 @@ class StudyMachine(RuleBasedStateMachine):
         assert shown.labels == sum(a.status == "ok" for item in ITEMS for a in model.answers(item).values())
         assert shown.rulings == sum(bool(model.ruling(item)) for item in ITEMS)
 
-    @invariant()
-    def the_events_alone_give_the_current_values(self):
+    def _the_events_alone_give_the_current_values(self):
         with _tried(self.study) as db:
             current = _current(db)
             labels.rebuild(db)
@@ -237,10 +240,35 @@ def _tried(study):
 
 TestStudy = StudyMachine.TestCase
 TestStudy.settings = settings(
-    max_examples=EXAMPLES or 4,
-    stateful_step_count=25,
+    max_examples=EXAMPLES or 3,
+    stateful_step_count=30 if EXAMPLES else 12,
     derandomize=not EXAMPLES,
     database=None,
     deadline=None,
     suppress_health_check=list(HealthCheck),
+    # Shrinking takes many minutes, so the suite reports the failing run as it is.
+    phases=list(Phase) if EXAMPLES else [Phase.generate],
 )
+
+
+def test_a_tour_of_every_rule():
+    """A few random runs may miss any of these."""
+    machine = StudyMachine()
+    tour = [
+        (machine.begin, True, ([(0, 0), (1, 1), ("undo", 0), (2, 0)], [(1, 0)])),
+        (machine.make_packet, "ben"),
+        (machine.moderate, "mia", "i1", 0),
+        (machine.moderate, "mia", "i2", 0),
+        (machine.moderate, "max", "i2", 0),
+        (machine.rename, 0, "d"),
+        (machine.label_in_packet, 0, [(0, 0), (2, 1)], True),
+        (machine.undo_ruling, "mia"),
+        (machine.label, "ana", [("unsure", 1), ("unsure", 2)]),
+        (machine.reword, "undecided"),
+        (machine.decide, "change"),
+        (machine.merge_packets, [0, 0]),
+    ]
+    with machine.cleanup:
+        for step, *arguments in tour:
+            step(*arguments)
+            machine.agrees()
