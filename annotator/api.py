@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 from adjudica.codebooks.scratch import scratch_folder
+from adjudica.codebooks.typed import typed_path
 from adjudica.exports import columns
 from adjudica.exports.frames import as_frame, write_frame
 from adjudica.stats.findings import RUNS, TAU
@@ -169,7 +169,7 @@ def verify(path: str | os.PathLike[str]) -> Result:
     from adjudica.exports.verification import release
 
     with _system_errors():
-        return release.verify(Path(path).expanduser()).to_json()
+        return release.verify(typed_path(path)).to_json()
 
 
 @contextmanager

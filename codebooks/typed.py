@@ -1,6 +1,8 @@
 """Lists and filters as people type them, in a flag or a field."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from adjudica.codebooks.errors import UsageError
 
@@ -28,3 +30,8 @@ def whole(text: str) -> int:
         return int(text)
     except ValueError:
         raise UsageError(f"{text!r} is not a whole number.") from None
+
+
+def typed_path(name: str | os.PathLike[str]) -> Path:
+    """With ~ for the home folder. `Path.expanduser` would raise for a name such as ~notes.csv."""
+    return Path(name) if os.path.lexists(name) else Path(os.path.expanduser(name))  # noqa: PTH111

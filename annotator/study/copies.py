@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.codebooks.typed import typed_path
 from adjudica.stores.addresses import is_address
 from adjudica.stores.files import replacing
 from adjudica.study import locations
@@ -38,7 +39,7 @@ def back_up(study: Study, within: Location | None = None) -> Path:
         raise UsageError(
             "A backup goes in a folder.", "Name the study with --study; `copy` writes to a server."
         )
-    folder = Path(within or study.workplace / "backups").expanduser()
+    folder = typed_path(within or study.workplace / "backups")
     name = f"{datetime.now(UTC):%Y-%m-%d-%H%M%S}Z"
     target, number = folder / name, 1
     while target.exists():

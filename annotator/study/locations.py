@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from adjudica.codebooks.display import without_passwords
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.extras import require_extra
+from adjudica.codebooks.typed import typed_path
 from adjudica.stores import addresses
 from adjudica.stores.addresses import is_address
 from adjudica.stores.database import Database, format_of
@@ -38,7 +39,7 @@ def folder_of(location: Location) -> Path:
 
         address = hashlib.sha256(shown(location).encode()).hexdigest()[:12]
         return user_data_path("adjudica", appauthor=False) / address
-    folder = Path(location).expanduser()
+    folder = typed_path(location)
     return folder.parent if folder.name == DATABASE else folder
 
 

@@ -1,6 +1,5 @@
 """Choosing what a release holds, seeing its checks, and writing it, the labels or the report."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from textual.widgets import OptionList, Static
 
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.typed import typed_path
 from adjudica.study.copies import back_up
 from adjudica.study.release.draft import Draft, preview
 from adjudica.study.release.options import Check, Options
@@ -184,8 +184,7 @@ class ExportScreen(StudyScreen):
         self.app.ask(Prompt(title, name, f"{hint} A name alone goes in {where} folder."), typed)
 
     def _path(self, typed: str) -> Path:
-        # Path.expanduser would raise on a ~name that is nobody's.
-        return (self.study.workplace / os.path.expanduser(typed.strip())).resolve()  # noqa: PTH111
+        return (self.study.workplace / typed_path(typed.strip())).resolve()
 
     def _run(self, work: Callable[[Path], str], path: Path) -> None:
         def ended(title: str, text: str, busy: bool = False) -> None:

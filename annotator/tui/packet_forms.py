@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from adjudica.codebooks.errors import AdjudicaError, UsageError
-from adjudica.codebooks.typed import listed
+from adjudica.codebooks.typed import listed, typed_path
 from adjudica.study.packets import making, merging
 from adjudica.tui.dialogs import Reading
 from adjudica.tui.form import Field, Form
@@ -20,7 +20,7 @@ def make_packet(screen: StudyScreen, team: Sequence[str]) -> None:
             raise UsageError("Say who it is for.")
         name = typed["file"] or "".join(letter if letter.isalnum() else "-" for letter in rater)
         path = Path(name if name.lower().endswith(tuple(_KINDS)) else name + typed["kind"])
-        making.require_room(path := path.expanduser().absolute())
+        making.require_room(path := typed_path(path).absolute())
         return rater, path
 
     def show(made: making.Made) -> None:
@@ -56,7 +56,7 @@ def merge_packets(screen: StudyScreen, then: Callable[[], object]) -> None:
 def _files(typed: str) -> list[Path]:
     found: list[Path] = []
     # A file that is dragged onto a terminal arrives in quotes.
-    for path in (Path(name.strip("'\"")).expanduser() for name in listed(typed, ";")):
+    for path in (typed_path(name.strip("'\"")) for name in listed(typed, ";")):
         if not path.exists():
             raise AdjudicaError(f"There is no {path.absolute()}.")
         inside = (

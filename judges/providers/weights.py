@@ -5,6 +5,7 @@ from pathlib import Path
 from adjudica.codebooks.display import one_line
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.extras import require_extra
+from adjudica.codebooks.typed import typed_path
 
 SUGGESTED = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _FILES = ["*.json", "*.jinja", "model*.safetensors"]
@@ -16,7 +17,7 @@ def on_disk(model: str) -> Path | None:
     require_extra("local", "A local model")
     from huggingface_hub import try_to_load_from_cache
 
-    if (folder := Path(model).expanduser()).is_dir():
+    if (folder := typed_path(model)).is_dir():
         if not _complete(folder):
             raise AdjudicaError(
                 f"{folder} holds no model.", "It needs config.json, tokenizer.json and safetensors weights."

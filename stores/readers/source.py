@@ -15,6 +15,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from adjudica.codebooks.scratch import scratch_folder
+from adjudica.codebooks.typed import typed_path
 from adjudica.stores.readers.limits import ReadError, check_unpacked
 
 # The standard library reads Zstandard, which Inspect's logs use, only from 3.14.
@@ -162,7 +163,7 @@ def locate(given: str | Path, cleanup: ExitStack) -> Source:
         if sys.stdin.isatty():
             raise ReadError("Nothing is piped to standard input.", "Name a file, or pipe one in.")
         return Source("stdin", _spool(sys.stdin.buffer, cleanup), "", cleanup)
-    path = Path(given).expanduser()
+    path = typed_path(given)
     name = (path.name or path.resolve().name).encode(errors="backslashreplace").decode()
     try:
         if not (path.is_file() or path.is_dir()):

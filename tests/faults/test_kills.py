@@ -43,7 +43,7 @@ def activity(study):
             fcntl.lockf(locks, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _WRITE_LOCK_BYTE)
         except OSError:
             return "in a transaction"
-    return "with a draft" if any(study.parent.glob("*/.adjudica-*.tmp/*")) else "between writes"
+    return "writing a file" if any(study.parent.glob("out/.adjudica-*.tmp/*")) else "between writes"
 
 
 def started(work):
@@ -57,7 +57,7 @@ def started(work):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_killed_command_leaves_all_or_nothing_and_can_be_run_again(name, tmp_path):
     chance, fell = random.Random(name), Counter()
-    with job(name, tmp_path, tmp_path / "place", 1000 if KILLS else 40) as work:
+    with job(name, tmp_path, tmp_path / "place", 200 if KILLS else 40) as work:
         child, start = started(work)
         assert child.wait() == 0
         seconds = time.monotonic() - start

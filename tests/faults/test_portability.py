@@ -85,3 +85,12 @@ def test_an_editors_path_keeps_its_backslashes_on_windows(monkeypatch):
         windows.setattr(os, "sep", "\\")
         words = editor._words(r'"C:\Program Files\Editor\edit.exe" --wait C:\x')
     assert words == [r"C:\Program Files\Editor\edit.exe", "--wait", r"C:\x"]
+
+
+def test_a_name_that_starts_with_a_tilde_is_a_file(new_study, tmp_path, monkeypatch):
+    """Excel and Word leave such files."""
+    monkeypatch.chdir(tmp_path)
+    study = new_study(items=1)
+    assert "Cannot read ~$items.csv" in adjudica("import", "items", "~$items.csv", study=study).err
+    assert adjudica("packet", "make", "ana", "~$ana", study=study).code == 0
+    assert adjudica("packet", "merge", "~$ana", study=study).code == 0

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from adjudica.codebooks.errors import AdjudicaError, suggest
+from adjudica.codebooks.typed import typed_path
 from adjudica.judges.files import FILE, parse_judges, parse_settings, with_judge, without_judge
 from adjudica.judges.services import LOCAL
 from adjudica.judges.settings import Settings
@@ -55,8 +55,8 @@ def chosen(study: Study, names: Sequence[str] = ()) -> list[Judge]:
 def add(study: Study, name: str, model: str, **options: object) -> Judge:
     """`options` are the keys of judges.toml; None stands for the default."""
     provider, _, place = model.partition("/")
-    if provider == LOCAL and place and Path(place).expanduser().is_dir():
-        model = f"{LOCAL}/{Path(place).expanduser().resolve()}"
+    if provider == LOCAL and place and typed_path(place).is_dir():
+        model = f"{LOCAL}/{typed_path(place).resolve()}"
     given = {key: value for key, value in options.items() if value is not None}
     settings = parse_settings(name, {"model": model, **given})
 

@@ -11,6 +11,7 @@ from adjudica.codebooks.display import counted
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 from adjudica.codebooks.items import Item
 from adjudica.codebooks.model import Codebook
+from adjudica.codebooks.typed import typed_path
 from adjudica.stores import items, studies
 from adjudica.stores.files import replacing
 from adjudica.stores.packets import file, packing, records
@@ -44,7 +45,7 @@ class Made(NamedTuple):
 
 def make(study: Study, rater: str, path: Path) -> Made:
     """A workbook if the name ends in .xlsx."""
-    path = path.expanduser()
+    path = typed_path(path)
     require_room(path)
     workbook, warnings = path.suffix.lower() == ".xlsx", list[str]()
     study.refresh()

@@ -11,6 +11,7 @@ from pathlib import Path
 from adjudica.codebooks.display import counted
 from adjudica.codebooks.model import Question
 from adjudica.codebooks.rounds import Origin
+from adjudica.codebooks.typed import typed_path
 from adjudica.stores import assignments, questions, rounds
 from adjudica.stores.packets import events, file
 from adjudica.stores.packets.contents import Cover
@@ -47,7 +48,7 @@ class Merged:
 
 def merge(study: Study, paths: Sequence[Path]) -> list[Merged]:
     """All the files, or if any is refused, none."""
-    arrived = [(path, *_read(path.expanduser())) for path in paths]
+    arrived = [(path, *_read(typed_path(path))) for path in paths]
     study.refresh()
     merged = []
     with study.write_answers() as db:

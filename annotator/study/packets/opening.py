@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from adjudica.codebooks.files import CodebookError
+from adjudica.codebooks.typed import typed_path
 from adjudica.stores import labels
 from adjudica.stores.database import Database
 from adjudica.stores.packets import contents, file
@@ -37,7 +38,7 @@ class Packet(Study):
     @classmethod
     def open(cls, path: str | os.PathLike[str], copy: Path | None = None) -> Self:
         """With a `copy` of the file, the file itself is left as it is."""
-        path = Path(path).expanduser()
+        path = typed_path(path)
         if file.is_workbook(path):
             raise file.PacketError(f"{path} is a workbook.", "Fill it in with Excel or LibreOffice.")
         database = file.open_checked(path, copy)

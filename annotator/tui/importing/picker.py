@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input, OptionList
 
 from adjudica.codebooks.display import visible
+from adjudica.codebooks.typed import typed_path
 from adjudica.tui.dialogs import CANCEL, Dialog
 from adjudica.tui.text import literal
 from adjudica.tui.widgets.bars import Hint
@@ -80,9 +81,9 @@ class FilePicker(Dialog[str]):
 def _entries(folder: str, start: str) -> list[str]:
     """The folder's files and folders that begin so, an exact match first."""
     try:
-        paths = list(islice(Path(folder).expanduser().iterdir(), 50 * _LISTED))
-        if start and Path(folder, start).expanduser().is_file():
-            paths.append(Path(folder, start).expanduser())
+        paths = list(islice(typed_path(folder).iterdir(), 50 * _LISTED))
+        if start and typed_path(Path(folder, start)).is_file():
+            paths.append(typed_path(Path(folder, start)))
         wanted = {path for path in paths if path.name.casefold().startswith(start.casefold())}
         ordered = sorted(wanted, key=lambda path: (path.name != start, path.name.casefold()))
         names = [

@@ -1,13 +1,12 @@
 """From a form to a test under way, or to a source kept. A mistake brings the form back as it was typed."""
 
-import os
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.kinds.base import as_number
 from adjudica.codebooks.kinds.binary import Binary
 from adjudica.codebooks.model import Question, Source
+from adjudica.codebooks.typed import typed_path
 from adjudica.stats.findings import RUNS, TAU
 from adjudica.study import sources
 from adjudica.study.judging import downloads
@@ -109,8 +108,7 @@ def offer_source(
         screen.app.ask(SourcePreview(source, replaces=bool(known and known.text)), lambda _yes: keep(source))
 
     def submitted(given: dict[str, str]) -> None:
-        # Path.expanduser would raise for a name such as ~notes.txt.
-        file = Path(os.path.expanduser(given["File"])) if given["File"] else None  # noqa: PTH111
+        file = typed_path(given["File"]) if given["File"] else None
         if file is None and given["Address"]:
             screen.app.tell("Loading the page…")
         screen.compute(
