@@ -12,7 +12,7 @@ import pytest
 
 from adjudica.study.labelling import Labelling
 from support.forks import Child, ForkedTerminal, program
-from support.jobs import NAMES, job
+from support.long_commands import NAMES, long_command
 from support.packets import outcome
 from support.studies import answers
 
@@ -57,7 +57,7 @@ def started(work):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_killed_command_leaves_all_or_nothing_and_can_be_run_again(name, tmp_path):
     chance, fell = random.Random(name), Counter()
-    with job(name, tmp_path, tmp_path / "place", 200 if KILLS else 40) as work:
+    with long_command(name, tmp_path, tmp_path / "place", 200 if KILLS else 40) as work:
         child, start = started(work)
         assert child.wait() == 0
         seconds = time.monotonic() - start

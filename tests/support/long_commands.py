@@ -20,10 +20,17 @@ from support.packets import label_in, made
 from support.studies import YES_NO, add_items, add_labels, answers
 
 NAMES = ("import items", "import labels", "merge", "judge run", "migration", "export gold", "export labels")
+_SHORT_STEPS = {
+    "study.jobs._TURN_SECONDS": 0,
+    "stores.staging._ROWS_AT_ONCE": 30,
+    "stores.steps._SHOWN_AT_ONCE": 30,
+    "study.importing.recording._ANSWERS_AT_ONCE": 50,
+}
+"""So that a small import takes as many transactions as a large one."""
 
 
 @dataclass
-class Job:
+class LongCommand:
     place: Path
     """Holds the study, what is exported and the temporary files."""
     start: Path
@@ -71,7 +78,7 @@ class Job:
         return seen | held
 
 
-class Migration(Job):
+class Migration(LongCommand):
     def facts(self):
         """Read without migrating. A backup, if there is one, must hold what the study held."""
         backups = {("backup", _contents(path)) for path in self.study.glob("study.format-*")}
@@ -97,8 +104,8 @@ def _contents(path):
 
 
 @contextmanager
-def job(name, folder, place, size):
-    """`folder` is for what the job starts from; `place` is filled from it for every attempt."""
+def long_command(name, folder, place, size):
+    """`folder` is for what the command starts from; `place` is filled from it for every attempt."""
     start, ids = folder / "start", [f"i{number + 1}" for number in range(size)]
     for part in ("tmp", "out"):
         (start / part).mkdir(parents=True)
@@ -109,8 +116,12 @@ def job(name, folder, place, size):
             arguments = _prepare(name, study, ids, folder, place / "out", stack)
         if name == "migration":
             stack.enter_context(later_format())
+        for limit, value in _SHORT_STEPS.items():
+            stack.enter_context(patch(f"adjudica.{limit}", value))
         stack.enter_context(patch.object(tempfile, "tempdir", str(place / "tmp")))
-        yield (Migration if name == "migration" else Job)(place, start, arguments, name == "judge run")
+        yield (Migration if name == "migration" else LongCommand)(
+            place, start, arguments, name == "judge run"
+        )
 
 
 def _prepare(name, study, ids, folder, out, stack):
