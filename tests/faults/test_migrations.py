@@ -16,6 +16,7 @@ from adjudica.stores.schema import item
 from adjudica.study.core import Study
 from adjudica.study.packets.merging import merge
 from adjudica.study.packets.opening import Packet
+from support.commands import adjudica
 from support.later_format import LATER, TODAY, later_format
 from support.packets import everything, fill, label_in, made
 from support.studies import add_labels, answers, rows
@@ -125,3 +126,15 @@ def test_an_older_packet_that_was_altered_is_refused_and_left_alone(study, tmp_p
         with later_format(), pytest.raises(AdjudicaError, match=f"bad is damaged.*{says}"):
             Packet.open(bad)
         assert files_in(tmp_path) == before
+
+
+@pytest.mark.postgres_only
+def test_a_study_on_postgres_is_copied_into_a_file_then_migrated(study, tmp_path):
+    held = answers(study)
+    study.close()
+    with later_format() as tally, Study.open(study.location) as later:
+        assert (answers(later), len(rows(later, select(tally)))) == (held, 2)
+    assert "newer Adjudica" in adjudica("status", study=study).err
+    shutil.copy(study.folder / f"study.format-{TODAY}.db", tmp_path / "study.db")
+    with Study.open(tmp_path) as kept:
+        assert answers(kept) == held
