@@ -9,6 +9,8 @@ from sqlalchemy import Dialect, Insert, Table
 
 from adjudica.stores.sql import Connection
 
+_WORTH_COPYING = 20
+
 
 def insert_many(db: Connection, into: Table | Insert, rows: Sequence[Mapping[str, Any]]) -> None:
     """The rows have the same keys, of which those that are no column are ignored."""
@@ -16,8 +18,18 @@ def insert_many(db: Connection, into: Table | Insert, rows: Sequence[Mapping[str
         # SQLAlchemy's work on a row costs more than SQLite's.
         statement, in_order = _compiled(into, db.dialect, tuple(rows[0]))
         db.exec_driver_sql(statement, list(map(in_order, rows)))
+    elif isinstance(into, Table) and len(rows) >= _WORTH_COPYING:
+        _copy_to_postgres(db, into, rows)
     elif rows:
         db.execute(_insert(into), rows)
+
+
+def _copy_to_postgres(db: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    names, quote = [name for name in rows[0] if name in table.c], db.dialect.identifier_preparer.quote
+    cursor: Any = db.connection.cursor()
+    with cursor, cursor.copy(f"COPY {quote(table.name)} ({', '.join(map(quote, names))}) FROM STDIN") as copy:
+        for row in map(itemgetter(*names), rows):
+            copy.write_row(row)
 
 
 def _insert(into: Table | Insert) -> Insert:

@@ -2,6 +2,7 @@
 
 from sqlalchemy import MetaData, Table, func, inspect, select
 
+from adjudica.stores.bulk import insert_many
 from adjudica.stores.database import Database, StoreError, format_of
 from adjudica.stores.migrations.run import upgrade
 from adjudica.stores.sql import Connection
@@ -25,8 +26,9 @@ def copy_rows(old: Connection, new: Connection) -> list[Table]:
     tables.reflect(new, only=lambda name, _: name != "alembic_version")
     for table in tables.sorted_tables:
         query = select(table).order_by(*table.primary_key).execution_options(yield_per=_ROWS_AT_ONCE)
-        for rows in old.execute(query).mappings().partitions():
-            new.execute(table.insert(), [dict(row) for row in rows])
+        names = table.c.keys()
+        for rows in old.execute(query).partitions():
+            insert_many(new, table, [dict(zip(names, row, strict=True)) for row in rows])
     return tables.sorted_tables
 
 

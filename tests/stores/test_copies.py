@@ -11,7 +11,7 @@ from adjudica.study.labelling import Labelling
 from support.commands import adjudica
 from support.studies import add_items, answers, rows
 
-ODD = "nul \0, \ufdd00, \ufdd0e, 100% 'é' \\u0000"
+ODD = "nul \0, \t \\N \\. \n, \ufdd00, \ufdd0e, 100% 'é' \\u0000"
 
 
 def everything(location):
