@@ -164,7 +164,12 @@ def matching_items(db: Connection, where: Mapping[str, Sequence[str]]) -> Ints:
 
 def shuffled_items(db: Connection) -> Ints:
     """Those with a text, in the study's random order."""
-    return np.fromiter(db.scalars(select(item.c.pk).where(items.READABLE).order_by(item.c.shuffle)), np.int64)
+    # Following the index instead would jump to another page of the table for every item.
+    query = select(_numbers(item.c.pk), joined_numbers(item.c.shuffle)).where(items.READABLE)
+    pks, places = (
+        joined([*map(_parsed, column)]) for column in zip(*_in_parts(db, query, item.c.pk), strict=True)
+    )
+    return pks[np.lexsort((pks, places))]
 
 
 def _counting(judge: Judge, question: int, version: int | None) -> list[Any]:
