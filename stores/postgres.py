@@ -255,4 +255,5 @@ def _create_index(create: CreateIndex, compiler: PGDDLCompiler, **options: Any) 
     """Partial wherever it is on SQLite. A `postgresql_where` in the models would load this dialect at every start."""
     settings = create.element.dialect_options
     settings["postgresql"]["where"] = settings["sqlite"]["where"]
-    return str(compiler.visit_create_index(create, **options))  # type: ignore[no-untyped-call]
+    statement = str(compiler.visit_create_index(create, **options))  # type: ignore[no-untyped-call]
+    return statement.replace("WHERE withdrawn = 0", "WHERE NOT withdrawn")  # Only SQLite takes 0 for false.

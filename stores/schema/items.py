@@ -28,9 +28,7 @@ class ItemRow(Model, table=True):
 
     __tablename__ = "item"
     # Finding a rater's next item must not wade through an import that is still hidden.
-    __table_args__ = (
-        Index(None, "shuffle", sqlite_where=text("withdrawn = 0"), postgresql_where=text("NOT withdrawn")),
-    )
+    __table_args__ = (Index(None, "shuffle", sqlite_where=text("withdrawn = 0")),)
 
     pk: int = Field(primary_key=True)
     id: str = Field(unique=True)

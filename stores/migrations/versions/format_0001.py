@@ -145,12 +145,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("id", name=op.f("uq_item_id")),
     )
     op.create_index(
-        op.f("ix_item_shuffle"),
-        "item",
-        ["shuffle"],
-        unique=False,
-        sqlite_where=sa.text("withdrawn = 0"),
-        postgresql_where=sa.text("NOT withdrawn"),
+        op.f("ix_item_shuffle"), "item", ["shuffle"], unique=False, sqlite_where=sa.text("withdrawn = 0")
     )
     op.create_table(
         "job",
