@@ -5,25 +5,16 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli.options import (
-    JsonOption,
-    QuestionOption,
-    StudyOption,
-    WhereOption,
-    conditions,
-    confirmed_name,
-    listed,
-    open_study,
-    require_terminal,
-)
+from adjudica.cli.options import AsOption, JsonOption, QuestionOption, StudyOption, WhereOption, open_study
 from adjudica.cli.output import print_json, print_table, say, warn
-from adjudica.cli.rounds import print_dealt
+from adjudica.cli.rounds import Overlap, Raters, print_dealt
+from adjudica.cli.terminal import confirmed_name, require_terminal
 from adjudica.codebooks.errors import UsageError
+from adjudica.codebooks.typed import conditions, listed
 
 app = typer.Typer(help="Accept a judge's verdicts in bulk, by auditing a sample.", no_args_is_help=True)
 
 Judge = Annotated[str, typer.Argument(metavar="JUDGE", help="Whose verdicts.")]
-Person = Annotated[str, typer.Option("--as", metavar="NAME", help="Your name.")]
 Number = Annotated[int, typer.Argument(metavar="AUDIT", help="Its number in `block list`.")]
 Label = Annotated[str | None, typer.Option("--label", metavar="LABEL", help="Only verdicts of this label.")]
 Least = Annotated[
@@ -99,13 +90,14 @@ def list_blocks(
 @app.command()
 def audit(
     judge: Judge,
-    person: Person,
+    person: AsOption,
     label: Label = None,
     tolerance: Tolerance = None,
     least: Least = None,
     most: Most = None,
     where: WhereOption = None,
     all_agree: AllAgree = False,
+    # Taken only to explain why refusals cannot be audited.
     refused: Annotated[bool, typer.Option("--refused", hidden=True)] = False,
     question: QuestionOption = None,
     study: StudyOption = None,
@@ -129,7 +121,7 @@ def audit(
 @app.command()
 def walk(
     judge: Judge,
-    person: Person,
+    person: AsOption,
     label: Label = None,
     least: Least = None,
     most: Most = None,
@@ -156,10 +148,8 @@ def walk(
 def deal(
     judge: Judge,
     name: Annotated[str, typer.Option("--round", metavar="NAME", help="The new round's name.")],
-    raters: Annotated[str, typer.Option(metavar="A,B,C", help="Who labels.")],
-    overlap: Annotated[
-        int | None, typer.Option(metavar="K", help="Raters for each item. Default: all.")
-    ] = None,
+    raters: Raters,
+    overlap: Overlap = None,
     label: Label = None,
     least: Least = None,
     most: Most = None,

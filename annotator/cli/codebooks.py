@@ -7,10 +7,24 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from adjudica.cli import imports
+from adjudica.cli.file_options import (
+    Encoding,
+    File,
+    HeaderRow,
+    Id,
+    Label,
+    Map,
+    Rater,
+    Raters,
+    Separator,
+    Sheet,
+    Where,
+    naming,
+)
 from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, open_study, study_path
 from adjudica.cli.output import picked, print_json, say, warn
 from adjudica.codebooks.display import counted
+from adjudica.codebooks.typed import listed
 
 if TYPE_CHECKING:
     from adjudica.study.codebook_history import Revision
@@ -80,7 +94,9 @@ def diff(
 
 @app.command()
 def check(
-    file: Annotated[Path | None, typer.Argument(help="Default: the study's codebook.toml.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="FILE", help="Default: the study's codebook.toml.")
+    ] = None,
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
@@ -109,7 +125,9 @@ def check(
 
 @app.command()
 def decide(
-    decision: Annotated[Decision, typer.Argument(help="Under a clarification, earlier answers stand.")],
+    decision: Annotated[
+        Decision, typer.Argument(metavar="DECISION", help="Under a clarification, earlier answers stand.")
+    ],
     question: QuestionOption = None,
     version: Annotated[
         int | None, typer.Option("--version", metavar="N", help="Decide this revision, even a second time.")
@@ -127,6 +145,37 @@ def decide(
             say(f"The wording of {name} in v{number} is a {decision}.")
         if recheck := codebook_history.to_recheck(opened):
             _offer_recheck(recheck, opened.codebook_version)
+
+
+@app.command()
+def draft(
+    file: File,
+    id: Id = None,
+    rater: Rater = None,
+    label: Label = None,
+    raters: Raters = None,
+    mapping: Map = None,
+    question: Annotated[str | None, naming("--question", "What to call the question.", "ID")] = None,
+    where: Where = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header_row: HeaderRow = None,
+) -> None:
+    """Print a codebook that fits a file of labels. Needs no study."""
+    from adjudica.study.importing.drafting import draft_codebook
+    from adjudica.study.importing.requests import LabelColumns, LabelRequest, ReadOptions
+
+    columns = LabelColumns(id, rater, label, tuple(listed(raters)))
+    options = ReadOptions(sheet, encoding, separator, header_row)
+    text, notes = draft_codebook(
+        LabelRequest(file, columns, options, tuple(where or ()), tuple(mapping or ()), question)
+    )
+    say(text.rstrip())
+    for note in notes:
+        warn(f"Note: {note}")
+    warn("Next: save this as codebook.toml, run `adjudica init DIR --codebook codebook.toml`,")
+    warn("and there `adjudica import labels FILE --new-items`.")
 
 
 def _offer_recheck(items: int, version: int) -> None:
@@ -154,6 +203,3 @@ def _as_json(revision: "Revision") -> dict[str, Any]:
         for one in revision.questions
     ]
     return {"version": revision.version, "at": revision.at, "questions": questions}
-
-
-app.command("draft")(imports.draft)

@@ -10,7 +10,7 @@ from adjudica.cli.output import print_json, say, warn
 
 def backup(
     folder: Annotated[
-        str | None, typer.Argument(metavar="[DIR]", help="Where backups go. Default: backups, in the study.")
+        str | None, typer.Argument(metavar="DIR", help="Where backups go. Default: backups, in the study.")
     ] = None,
     study: StudyOption = None,
     json: JsonOption = False,

@@ -3,48 +3,34 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, listed, open_study
+from adjudica.cli.file_options import (
+    Encoding,
+    File,
+    HeaderRow,
+    Id,
+    Label,
+    Map,
+    Rater,
+    Raters,
+    Separator,
+    Sheet,
+    Where,
+    naming,
+)
+from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, open_study
 from adjudica.cli.output import print_json, say, warn
+from adjudica.codebooks.typed import listed
 
 if TYPE_CHECKING:
     from adjudica.study.importing.requests import Report, Watch
 
-app = typer.Typer(
-    help="Bring in items, or labels, verdicts and rulings.", no_args_is_help=True, rich_markup_mode=None
-)
+app = typer.Typer(help="Bring in items, or labels, verdicts and rulings.", no_args_is_help=True)
 
 
-def _column(flag: str, help: str, metavar: str = "COL") -> Any:
-    return typer.Option(flag, metavar=metavar, help=help)
-
-
-File = Annotated[
-    str,
-    typer.Argument(
-        metavar="FILE",
-        help="CSV, TSV, Excel, JSON, JSONL or Parquet, plain or zipped; another tool's export; - for stdin.",
-    ),
-]
-Id = Annotated[str | None, _column("--id", "The item's id. '' has ids made from the texts.")]
-Rater = Annotated[str | None, _column("--rater", "Who answered, with one row per label.")]
-Label = Annotated[str | None, _column("--label", "The answer, with one row per label.")]
-Raters = Annotated[str | None, _column("--raters", "One column per person.", "COL,COL")]
-Where = Annotated[
-    list[str] | None,
-    _column("--where", "Only rows with this value. Twice on a column means or.", "COL=VALUE"),
-]
-Map = Annotated[list[str] | None, _column("--map", "Read a value as a label. OLD= drops it.", "OLD=NEW")]
-Sheet = Annotated[str | None, _column("--sheet", "A workbook's sheet, or an archive's file.", "NAME")]
-Encoding = Annotated[str | None, _column("--encoding", "If not UTF-8, UTF-16 or Windows-1252.", "NAME")]
-Separator = Annotated[str | None, _column("--separator", "One character, tab or none.", "CHAR")]
-HeaderRow = Annotated[
-    int | None,
-    typer.Option("--header-row", metavar="N", min=0, help="The row that names the columns; 0 if none does."),
-]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
 
 
@@ -52,12 +38,12 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, 
 def items(
     file: File,
     id: Id = None,
-    text: Annotated[list[str] | None, _column("--text", "What is rated. Twice for a pair.")] = None,
-    prompt: Annotated[list[str] | None, _column("--prompt", "Shown above the text. '' for none.")] = None,
+    text: Annotated[list[str] | None, naming("--text", "What is rated. Twice for a pair.")] = None,
+    prompt: Annotated[list[str] | None, naming("--prompt", "Shown above the text. '' for none.")] = None,
     system: Annotated[
-        list[str] | None, _column("--system", "Who produced the text. Twice for a pair.")
+        list[str] | None, naming("--system", "Who produced the text. Twice for a pair.")
     ] = None,
-    group: Annotated[str | None, _column("--group", "Which prompt the text answers.")] = None,
+    group: Annotated[str | None, naming("--group", "Which prompt the text answers.")] = None,
     where: Where = None,
     drop_duplicates: Annotated[
         bool, typer.Option("--drop-duplicates", help="Keep only the first of identical texts.")
@@ -100,11 +86,11 @@ def labels(
     rater: Rater = None,
     label: Label = None,
     raters: Raters = None,
-    judges: Annotated[str | None, _column("--judges", "One column per judge.", "COL,COL")] = None,
-    ruling: Annotated[str | None, _column("--ruling", "The final label, as a moderator's ruling.")] = None,
-    reason: Annotated[str | None, _column("--reason", "A judge's written reason, or a rater's note.")] = None,
+    judges: Annotated[str | None, naming("--judges", "One column per judge.", "COL,COL")] = None,
+    ruling: Annotated[str | None, naming("--ruling", "The final label, as a moderator's ruling.")] = None,
+    reason: Annotated[str | None, naming("--reason", "A judge's written reason, or a rater's note.")] = None,
     name: Annotated[
-        str | None, _column("--as", "Who answered, if no column says. Default: the file's name.", "NAME")
+        str | None, naming("--as", "Who answered, if no column says. Default: the file's name.", "NAME")
     ] = None,
     as_judges: Annotated[bool, typer.Option("--as-judges", help="The file's raters are judges.")] = False,
     mapping: Map = None,
@@ -170,33 +156,3 @@ def _show(report: "Report", json: bool) -> None:
         say("\n  ".join(report.summary))
     for note in report.notes:
         warn(f"Note: {note}")
-
-
-def draft(
-    file: File,
-    id: Id = None,
-    rater: Rater = None,
-    label: Label = None,
-    raters: Raters = None,
-    mapping: Map = None,
-    question: Annotated[str | None, _column("--question", "What to call the question.", "ID")] = None,
-    where: Where = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    header_row: HeaderRow = None,
-) -> None:
-    """Print a codebook that fits a file of labels. Needs no study."""
-    from adjudica.study.importing.drafting import draft_codebook
-    from adjudica.study.importing.requests import LabelColumns, LabelRequest, ReadOptions
-
-    columns = LabelColumns(id, rater, label, tuple(listed(raters)))
-    options = ReadOptions(sheet, encoding, separator, header_row)
-    text, notes = draft_codebook(
-        LabelRequest(file, columns, options, tuple(where or ()), tuple(mapping or ()), question)
-    )
-    say(text.rstrip())
-    for note in notes:
-        warn(f"Note: {note}")
-    warn("Next: save this as codebook.toml, run `adjudica init DIR --codebook codebook.toml`,")
-    warn("and there `adjudica import labels FILE --new-items`.")

@@ -20,17 +20,22 @@ if TYPE_CHECKING:
     from adjudica.study.judging.runs import Run, Work
 
 Names = Annotated[list[str] | None, typer.Argument(metavar="NAME", help="Default: every judge.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say what it would send and cost.")]
+MaxCost = Annotated[float | None, typer.Option(metavar="USD", help="Never spend more than this.")]
+Sample = Annotated[int | None, typer.Option(metavar="N", help="Only N random items.")]
+Labelled = Annotated[bool, typer.Option("--labelled", help="Only items that people labelled.")]
+UNFINISHED = "Not finished. What was answered is saved, and the same command asks only for the rest."
 _GRACE_SECONDS = 5
 _LOG_SECONDS = 15
 
 
 def run(
     names: Names = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would send and cost.")] = False,
-    max_cost: Annotated[float | None, typer.Option(metavar="USD", help="Never spend more than this.")] = None,
+    dry_run: DryRun = False,
+    max_cost: MaxCost = None,
     round: Annotated[str | None, typer.Option(metavar="NAME", help="Only this round's items.")] = None,
-    sample: Annotated[int | None, typer.Option(metavar="N", help="Only N random items.")] = None,
-    labelled: Annotated[bool, typer.Option("--labelled", help="Only items that people labelled.")] = False,
+    sample: Sample = None,
+    labelled: Labelled = False,
     question: Annotated[str | None, typer.Option(metavar="ID", help="Only this question.")] = None,
     study: StudyOption = None,
     json: JsonOption = False,
@@ -58,7 +63,7 @@ def run(
                 for line in roster.troubles(opened, judge.pk):
                     warn(f"{judge.name}: {one_line(line, 240)}")
     if not all(result.complete for result in results):
-        warn("Not finished. What was answered is saved, and the same command asks only for the rest.")
+        warn(UNFINISHED)
         raise typer.Exit(1)
 
 

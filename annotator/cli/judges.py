@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Add and run judges: LLMs, baselines and ensembles.", no_args_is_help=True)
 
-Name = Annotated[str, typer.Argument(metavar="NAME")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The judge's name.")]
 _MODELS = (
     "openai/, anthropic/, gemini/, openrouter/, azure/, ollama/, vllm/, llamacpp/ or lmstudio/ and a model; "
     "local/HUB_ID_OR_FOLDER; baseline/tfidf; baseline/keywords; ensemble/JUDGE,JUDGE,JUDGE."
@@ -100,7 +100,7 @@ def list_judges(study: StudyOption = None, json: JsonOption = False) -> None:
         costs = [dollars(each.cost) if each.counts else "" for each in found]
         print_table(header, ([*list(row.values())[:-1], cost] for row, cost in zip(rows, costs, strict=True)))
     else:
-        warn("No judges yet. Add one: adjudica judge add words --model baseline/tfidf")
+        say("No judges yet. Add one: adjudica judge add words --model baseline/tfidf")
 
 
 @app.command()

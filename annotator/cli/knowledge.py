@@ -1,6 +1,5 @@
 """The knowledge test."""
 
-import shutil
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -8,10 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adjudica.cli.judge_runs import perform, print_forecasts
-from adjudica.cli.measures import print_sheets
+from adjudica.cli.judge_runs import UNFINISHED, DryRun, Labelled, MaxCost, Sample, perform, print_forecasts
 from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, open_study
-from adjudica.cli.output import print_json, say, warn
+from adjudica.cli.output import line_width, print_json, print_sheets, say, warn
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.stats.findings import RUNS, TAU
 
@@ -27,10 +25,10 @@ def knowledge_test(
     runs: Annotated[int, typer.Option(metavar="N", help="How often to run the whole test.")] = RUNS,
     stop_early: Annotated[bool, typer.Option("--stop-early", help="Stop once failure is certain.")] = False,
     vote: Annotated[bool, typer.Option("--vote", help="Add each vote across sources as a judge.")] = False,
-    sample: Annotated[int | None, typer.Option(metavar="N", help="Only N random items.")] = None,
-    labelled: Annotated[bool, typer.Option("--labelled", help="Only items that people labelled.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would send and cost.")] = False,
-    max_cost: Annotated[float | None, typer.Option(metavar="USD", help="Never spend more than this.")] = None,
+    sample: Sample = None,
+    labelled: Labelled = False,
+    dry_run: DryRun = False,
+    max_cost: MaxCost = None,
     question: QuestionOption = None,
     study: StudyOption = None,
     json: JsonOption = False,
@@ -70,7 +68,7 @@ def knowledge_test(
             _print(results)
         voted = [_add_vote(opened, each) for each in results if vote]
     if not all(each.complete for each in progress):
-        warn("Not finished. What was answered is saved, and the same command asks only for the rest.")
+        warn(UNFINISHED)
     if not all((*voted, *(each.complete for each in progress))):
         raise typer.Exit(1)
 
@@ -87,7 +85,7 @@ def _announce(study: "Study", plan: "Plan", limited: bool) -> None:
 def _print(results: Sequence["Result"]) -> None:
     from adjudica.study.knowledge import plot, sheets
 
-    width = min(shutil.get_terminal_size().columns, 100) - 1
+    width = line_width()
     tables = [sheets.kappas(results), sheets.between_sources(results), sheets.accuracy(results)]
     print_sheets(table for table in tables if table.rows)
     say(f"\n{plot.as_text(plot.rows_of(results), width)}\n{plot.LEGEND}")

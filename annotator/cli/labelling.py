@@ -5,17 +5,11 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli.options import (
-    JsonOption,
-    QuestionOption,
-    StudyOption,
-    confirmed_name,
-    listed,
-    open_study,
-    require_terminal,
-)
+from adjudica.cli.options import AsOption, JsonOption, QuestionOption, StudyOption, open_study
 from adjudica.cli.output import picked, print_json, print_table, say, warn
+from adjudica.cli.terminal import confirmed_name, require_terminal
 from adjudica.codebooks.errors import UsageError
+from adjudica.codebooks.typed import listed
 
 ReasonOption = Annotated[
     list[str] | None,
@@ -94,7 +88,7 @@ def queue(
 
 
 def moderate(
-    moderator: Annotated[str, typer.Option("--as", metavar="NAME", help="Your name.")],
+    moderator: AsOption,
     reason: ReasonOption = None,
     question: QuestionOption = None,
     item: Annotated[

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli.options import JsonOption, StudyOption, at_terminal, confirmed_name, open_study
+from adjudica.cli.options import JsonOption, StudyOption, open_study
 from adjudica.cli.output import picked, print_json, print_table, say, warn
+from adjudica.cli.terminal import confirmed_name
 from adjudica.codebooks.addresses import HOST, PORT
 from adjudica.codebooks.extras import require_extra
 
@@ -58,9 +59,7 @@ def new(raters: Raters, study: StudyOption = None, json: JsonOption = False) -> 
     from adjudica.study import links
 
     with open_study(study) as opened:
-        made = links.make(
-            opened, [confirmed_name(opened, name) if at_terminal() else name for name in raters]
-        )
+        made = links.make(opened, [confirmed_name(opened, name) for name in raters])
     if json:
         print_json({"links": [picked(one, "rater", "url", "replaced") for one in made]})
     else:

@@ -14,6 +14,7 @@ from typer.core import TyperGroup
 
 from adjudica.cli import options
 from adjudica.cli.output import fail, is_closed_pipe, prepare_streams
+from adjudica.cli.terminal import require_terminal
 from adjudica.codebooks.display import without_passwords
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 
@@ -101,7 +102,7 @@ def home(
     """From a file of texts to a gold set. With no command, opens the study's home screen."""
     options.named_before_command.set(study)
     if context.invoked_subcommand is None:
-        options.require_terminal()
+        require_terminal()
         from adjudica.tui.app import run
         from adjudica.tui.home import HomeScreen
 

@@ -1,28 +1,17 @@
 """Agreement among raters, and the ranking of judges."""
 
-import shutil
-import textwrap
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adjudica.cli import imports
-from adjudica.cli.options import (
-    JsonOption,
-    QuestionOption,
-    StudyOption,
-    WhereOption,
-    conditions,
-    listed,
-    open_study,
-)
-from adjudica.cli.output import print_json, print_table, say, warn
+from adjudica.cli import file_options
+from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, WhereOption, open_study
+from adjudica.cli.output import print_json, print_sheets, warn
 from adjudica.codebooks.errors import UsageError
+from adjudica.codebooks.typed import conditions, listed
 
 if TYPE_CHECKING:
     from adjudica.study.measures.results import Agreement
-    from adjudica.study.measures.sheets import Sheet
 
 _MOST_PAIRS_LISTED = 10
 
@@ -71,15 +60,15 @@ def agreement(
     scale: Annotated[
         str | None, typer.Option(metavar="A,B,C", help="A file's labels, all of them, in order.")
     ] = None,
-    id: imports.Id = None,
-    rater: imports.Rater = None,
-    label: imports.Label = None,
-    raters: imports.Raters = None,
-    mapping: imports.Map = None,
-    sheet: imports.Sheet = None,
-    encoding: imports.Encoding = None,
-    separator: imports.Separator = None,
-    header_row: imports.HeaderRow = None,
+    id: file_options.Id = None,
+    rater: file_options.Rater = None,
+    label: file_options.Label = None,
+    raters: file_options.Raters = None,
+    mapping: file_options.Map = None,
+    sheet: file_options.Sheet = None,
+    encoding: file_options.Encoding = None,
+    separator: file_options.Separator = None,
+    header_row: file_options.HeaderRow = None,
     study: StudyOption = None,
     json: JsonOption = False,
 ) -> None:
@@ -182,15 +171,3 @@ def _show_agreement(result: "Agreement", json: bool, pairs: bool, everything: bo
     print_sheets(shown)
     if not (pairs or everything):
         warn("\nFor more: --all, --pairs, or --by rater, label, round or a column.")
-
-
-def print_sheets(sheets: Iterable["Sheet"]) -> None:
-    width = min(shutil.get_terminal_size().columns, 100)
-    for number, sheet in enumerate(sheets):
-        say("\n" * bool(number) + sheet.title)
-        print_table(sheet.header, sheet.rows)
-        if sheet.notes:
-            say(
-                "\n"
-                + "\n".join(textwrap.fill(note, width - 1, subsequent_indent="  ") for note in sheet.notes)
-            )

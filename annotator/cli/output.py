@@ -5,12 +5,17 @@ import errno
 import io
 import json
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from adjudica.codebooks.display import visible, without_passwords
 from adjudica.codebooks.errors import AdjudicaError
+
+if TYPE_CHECKING:
+    from adjudica.study.measures.sheets import Sheet
 
 _STAND_INS = dict(zip("─━–−│├┤●·×“”‘’†", "-=--|||o.x\"\"''+", strict=True)) | {
     **{"…": "...", "≥": ">=", "≤": "<=", "→": "->", "✓": "yes", "✗": "no"},
@@ -74,6 +79,18 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
             gap = " " * (width - cell_len(cell))
             padded.append(gap + cell if flush_right else cell + gap)
         print("  ".join(padded).rstrip())
+
+
+def print_sheets(sheets: Iterable["Sheet"]) -> None:
+    for number, sheet in enumerate(sheets):
+        say("\n" * bool(number) + sheet.title)
+        print_table(sheet.header, sheet.rows)
+        if notes := [textwrap.fill(note, line_width(), subsequent_indent="  ") for note in sheet.notes]:
+            say("\n".join(["", *notes]))
+
+
+def line_width() -> int:
+    return min(shutil.get_terminal_size().columns, 100) - 1
 
 
 def _cell(value: object) -> str:

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli.options import JsonOption, StudyOption, at_terminal, confirmed_name, open_study
+from adjudica.cli.options import JsonOption, StudyOption, open_study
 from adjudica.cli.output import picked, print_json, say, warn
+from adjudica.cli.terminal import confirmed_name
 
 app = typer.Typer(help="Send raters their items as files, and merge the answers.", no_args_is_help=True)
 
@@ -24,7 +25,7 @@ def make(
     from adjudica.study.packets import making
 
     with open_study(study) as opened:
-        made = making.make(opened, confirmed_name(opened, rater) if at_terminal() else rater, file)
+        made = making.make(opened, confirmed_name(opened, rater), file)
     if json:
         print_json(picked(made, "file", "rater", "items", "done", "workbook", "warnings"))
     else:

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from adjudica.cli.options import JsonOption, StudyOption, WhereOption, conditions, listed, open_study
+from adjudica.cli.options import JsonOption, StudyOption, WhereOption, open_study
 from adjudica.cli.output import picked, print_json, print_table, say, warn
+from adjudica.codebooks.typed import conditions, listed
 
 if TYPE_CHECKING:
     from adjudica.study.rounds import Dealt
@@ -13,18 +14,18 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Deal items to raters, and follow their progress.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The round's name.")]
+Raters = Annotated[str, typer.Option(metavar="A,B,C", help="Who labels.")]
+Overlap = Annotated[int | None, typer.Option(metavar="K", help="Raters for each item. Default: all.")]
 
 
 @app.command()
 def new(
     name: Name,
-    raters: Annotated[str, typer.Option(metavar="A,B,C", help="Who labels.")],
+    raters: Raters,
     sample: Annotated[
         int | None, typer.Option(metavar="N", help="How many items. Default: all not yet dealt.")
     ] = None,
-    overlap: Annotated[
-        int | None, typer.Option(metavar="K", help="Raters for each item. Default: all.")
-    ] = None,
+    overlap: Overlap = None,
     seed: Annotated[int | None, typer.Option(metavar="S", help="Default: the round's number.")] = None,
     where: WhereOption = None,
     stratify: Annotated[

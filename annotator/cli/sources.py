@@ -10,14 +10,12 @@ from adjudica.cli.options import JsonOption, QuestionOption, StudyOption, open_s
 from adjudica.cli.output import picked, print_json, print_table, say, warn
 from adjudica.codebooks.display import counted
 
-app = typer.Typer(
-    help="Keep authorities' texts for the knowledge test.", no_args_is_help=True, rich_markup_mode=None
-)
+app = typer.Typer(help="Keep authorities' texts for the knowledge test.", no_args_is_help=True)
 
 SourceId = Annotated[str, typer.Argument(metavar="ID", help="A short name, such as ftc. No model sees it.")]
 
 
-@app.command("add")
+@app.command()
 def add(
     source_id: SourceId,
     file: Annotated[Path | None, typer.Option(metavar="PATH", help="A text or HTML file.")] = None,
@@ -48,7 +46,9 @@ def add(
 
 
 @app.command("list")
-def list_(question: QuestionOption = None, study: StudyOption = None, json: JsonOption = False) -> None:
+def list_sources(
+    question: QuestionOption = None, study: StudyOption = None, json: JsonOption = False
+) -> None:
     """List the sources."""
     from adjudica.study.sources import standing
 
@@ -62,14 +62,14 @@ def list_(question: QuestionOption = None, study: StudyOption = None, json: Json
         rows = [(asked, s.id, len(s.text.split()), standing(s), s.url) for asked, s in found]
         print_table(("Question", "Source", "Words", "Text", "Address"), rows)
     else:
-        warn("There are no sources yet. Add one with `adjudica source add ID --url URL` or `--file PATH`.")
+        say("There are no sources yet. Add one with `adjudica source add ID --url URL` or `--file PATH`.")
 
 
-@app.command("remove")
+@app.command()
 def remove(source_id: SourceId, question: QuestionOption = None, study: StudyOption = None) -> None:
     """Remove a source. Replies and results that used it stay in the study."""
     from adjudica.study import sources
 
     with open_study(study) as opened:
         sources.remove(opened, opened.codebook.question(question), source_id)
-    warn(f"Removed {source_id!r}.")
+    say(f"Removed {source_id!r}.")

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from adjudica.cli.options import JsonOption, StudyOption, at_terminal, open_study, warn_of_hazard
+from adjudica.cli.options import JsonOption, StudyOption, open_study, warn_of_hazard
 from adjudica.cli.output import picked, print_json, say, warn
+from adjudica.cli.terminal import at_terminal
 
 
 def demo(
