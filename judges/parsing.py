@@ -45,10 +45,8 @@ class _Statement(NamedTuple):
 
 def read_reply(reply: str, kind: Kind, item_text: str = "", truncated: bool = False) -> Answer:
     """`item_text` tells the model's own words from an answer that it merely repeats from the item."""
-    if (value := _label(reply, kind)) is not None:
-        return Answer(VerdictStatus.OK, value)
-    text = _own_words(reply, item_text)
-    if (value := _label(text, kind)) is not None:
+    text = reply if _label(reply, kind) is not None else _own_words(reply, item_text)
+    if (value := _label(text, kind)) is not None and not (truncated and _could_go_on(text, value, kind)):
         return Answer(VerdictStatus.OK, value)
     if (answer := _from_json(text, kind)) is not None:
         return answer
@@ -110,6 +108,13 @@ def _label(text: str, kind: Kind) -> str | None:
         else:
             break
     return None
+
+
+def _could_go_on(text: str, value: str, kind: Kind) -> bool:
+    """Whether this is also how another answer begins, as 1 is of 10, or one label of several."""
+    endings = ("0", "5", ".5") if not kind.labels else [f"; {label}" for label in kind.labels]
+    longer = [label for label in kind.labels if folded(label).startswith(folded(text))]
+    return bool({*longer, *(kind.parse(text + ending) for ending in endings)} - {value, None})
 
 
 def _is_top(text: str, kind: Kind) -> bool:

@@ -104,6 +104,25 @@ def test_a_reply_cut_short_is_unreadable_and_says_why():
     assert answer.status == UNREADABLE and "max_tokens" in answer.reason
 
 
+@pytest.mark.parametrize(
+    ("kind", "reply", "value"),
+    [
+        (KINDS["scale"](tuple(map(str, range(1, 11)))), "1", None),
+        (KINDS["scale"](tuple(map(str, range(1, 11)))), "7", "7"),
+        (KINDS["number"]((), 0, 100), "7", None),
+        (KINDS["number"]((), 0, 100), "100", "100"),
+        (KINDS["choice"](("no", "not sure")), "No", None),
+        (KINDS["choice"](("no", "not sure")), "No.", "no"),
+        (KINDS["multi"](("a", "b")), "a", None),
+        (KINDS["multi"](("a", "b")), "a;", None),
+        (KINDS["multi"](("a", "b")), "none", "[]"),
+    ],
+)
+def test_a_bare_answer_cut_short_stands_only_if_no_other_begins_so(kind, reply, value):
+    assert read_reply(reply, kind, truncated=True).value == value
+    assert read_reply(reply, kind).value is not None
+
+
 def test_the_reason_is_kept():
     assert read_reply('{"reason": "a\\ud800", "label": "no"}', SCAM.kind).reason == "a?"
     assert read_reply("A fee.\nFinal answer: no", SCAM.kind).reason == "A fee."
