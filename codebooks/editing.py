@@ -29,7 +29,9 @@ def question_table(document: Table, question_id: str) -> Table:
 
 def prose(text: str) -> object:
     """Text as a TOML value, with its line breaks left as line breaks."""
-    return tomlkit.string(text, multiline=True) if "\n" in text.strip() and "\r" not in text else text
+    # A multi-line string would lose a carriage return, or a line break at its very start.
+    fits = "\n" in text.strip() and "\r" not in text and text[0] != "\n"
+    return tomlkit.string(text, multiline=True) if fits else text
 
 
 def put_source(question: Table, source: Source) -> None:
@@ -51,14 +53,14 @@ def put_source(question: Table, source: Source) -> None:
             table.add(tomlkit.nl())
         sources.append(table)
         return
-    for trailing in _trailing(sources[place]):
+    for trailing in take_trailing(sources[place]):
         table.add(trailing)
     sources[place] = table
 
 
 def drop_source(question: Table, source_id: str) -> None:
     sources, place = question["sources"], _source_place(question, source_id)
-    trailing = _trailing(sources[place])
+    trailing = take_trailing(sources[place])
     del sources[place]
     if not sources:
         del question["sources"]
@@ -77,13 +79,12 @@ def _is_inline(table: Table) -> bool:
     return isinstance(table, tomlkit.items.InlineTable)
 
 
-def _trailing(table: Table) -> list[Any]:
-    """The comments and blank lines after a table's last key: they introduce whatever comes next."""
-    if _is_inline(table):
-        return []
-    body = table.value.body
-    last = max(at for at, (key, _) in enumerate(body) if key is not None)
-    return [part for _, part in body[last + 1 :]]
+def take_trailing(table: Table) -> list[Any]:
+    """Takes out the comments and blank lines after a table's last key, which introduce whatever comes next."""
+    body, taken = [] if _is_inline(table) else table.value.body, []
+    while body and body[-1][0] is None:
+        taken.append(body.pop()[1])
+    return taken[::-1]
 
 
 def _last_table_before_sources(question: Table) -> Table:

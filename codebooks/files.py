@@ -36,7 +36,7 @@ def builtin_codebooks() -> dict[str, str]:
 def find_codebook(name_or_path: str) -> str:
     """The text of a codebook file, or else of the built-in codebook of that name."""
     if Path(name_or_path).is_file():
-        return read_settings(Path(name_or_path))
+        return read_text_file(Path(name_or_path))
     builtin = builtin_codebooks()
     if name_or_path not in builtin:
         raise CodebookError(
@@ -46,7 +46,7 @@ def find_codebook(name_or_path: str) -> str:
     return builtin[name_or_path]
 
 
-def read_settings(path: Path) -> str:
+def read_text_file(path: Path) -> str:
     """A file that people edit by hand, however their editor saved it."""
     data = path.read_bytes()
     try:

@@ -1,11 +1,11 @@
 """Changing definitions, examples and the names of labels in a codebook's document."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import tomlkit
 from tomlkit.items import AoT, Array, InlineTable
 
-from adjudica.codebooks.editing import Table, prose, question_table
+from adjudica.codebooks.editing import Table, prose, question_table, take_trailing
 from adjudica.codebooks.errors import AdjudicaError, suggest
 from adjudica.codebooks.model import Label, Question
 
@@ -66,7 +66,7 @@ def _label_table(question: Table, label_id: str) -> Table:
             table["id"] = labels[place]
             labels[place] = table
         return labels[place]
-    tables, trailing = tomlkit.aot(), _take_trailing(question)
+    tables, trailing = tomlkit.aot(), take_trailing(question)
     for label in labels.unwrap():
         spelled_out = tomlkit.table()
         spelled_out.update(label if isinstance(label, dict) else {"id": label})
@@ -80,7 +80,7 @@ def _label_table(question: Table, label_id: str) -> Table:
 
 def _drop_label(question: Table, place: int) -> None:
     labels = question["labels"]
-    if isinstance(labels, AoT) and (trailing := _take_trailing(labels[place])):
+    if isinstance(labels, AoT) and (trailing := take_trailing(labels[place])):
         heir = labels[place - 1] if place else labels[1]
         if any(isinstance(part, tomlkit.items.Comment) for part in trailing):
             for part in trailing:
@@ -109,14 +109,7 @@ def _set_names(table: Table, key: str, names: list[str]) -> None:
 
 def _put(table: Table, key: str, value: object) -> None:
     """A new key goes before the comments that introduce the next table."""
-    trailing = [] if key in table else _take_trailing(table)
+    trailing = [] if key in table else take_trailing(table)
     table[key] = value
     for part in trailing:
         table.add(part)
-
-
-def _take_trailing(table: Table) -> list[Any]:
-    body, taken = [] if isinstance(table, InlineTable) else table.value.body, []
-    while body and body[-1][0] is None:
-        taken.append(body.pop()[1])
-    return taken[::-1]

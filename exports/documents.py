@@ -39,7 +39,7 @@ class Plot(NamedTuple):
     svg: str
 
 
-Block = Heading | Paragraph | Bullets | Code | Table | Plot
+Element = Heading | Paragraph | Bullets | Code | Table | Plot
 
 
 def written(cell: str | int) -> str:

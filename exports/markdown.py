@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 from adjudica.codebooks.display import visible
 from adjudica.exports.documents import (
-    Block,
     Bullets,
     Code,
+    Element,
     Heading,
     Paragraph,
     Plot,
@@ -22,9 +22,9 @@ _MARKUP = re.compile(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|&(?=#?\w+
 _NUMBERED = re.compile(r"^(\d+)([.)]) ")
 
 
-def as_markdown(blocks: Iterable[Block], plots: Mapping[str, str] | None = None) -> str:
+def as_markdown(elements: Iterable[Element], plots: Mapping[str, str] | None = None) -> str:
     """`plots` gives the path of each plot's file, by its name."""
-    return "\n\n".join(_block(block, plots or {}) for block in blocks) + "\n"
+    return "\n\n".join(_element(element, plots or {}) for element in elements) + "\n"
 
 
 def _escaped(text: str) -> str:
@@ -32,8 +32,8 @@ def _escaped(text: str) -> str:
     return _NUMBERED.sub(r"\1\\\2 ", line).replace("<", "&lt;")
 
 
-def _block(block: Block, plots: Mapping[str, str]) -> str:
-    match block:
+def _element(element: Element, plots: Mapping[str, str]) -> str:
+    match element:
         case Heading(text, level):
             return f"{'#' * level} {_escaped(text)}"
         case Paragraph(text):
@@ -45,7 +45,7 @@ def _block(block: Block, plots: Mapping[str, str]) -> str:
         case Plot(name, caption):
             return f"![{name}]({quote(plots[name])})\n\n{_escaped(caption)}"
         case Table():
-            return _table(block)
+            return _table(element)
 
 
 def _table(table: Table) -> str:

@@ -7,9 +7,9 @@ from importlib.resources import files
 
 from adjudica.codebooks.display import visible
 from adjudica.exports.documents import (
-    Block,
     Bullets,
     Code,
+    Element,
     Heading,
     Paragraph,
     Plot,
@@ -37,9 +37,9 @@ _UNBROKEN = 24
 """A cell up to this long, such as a figure with its interval, stays on one line."""
 
 
-def as_html(title: str, blocks: Sequence[Block]) -> str:
-    parts = [_block(block, number) for number, block in enumerate(blocks)]
-    sections = {n: b.text for n, b in enumerate(blocks) if isinstance(b, Heading) and b.level == 2}
+def as_html(title: str, elements: Sequence[Element]) -> str:
+    parts = [_element(element, number) for number, element in enumerate(elements)]
+    sections = {n: b.text for n, b in enumerate(elements) if isinstance(b, Heading) and b.level == 2}
     links = "".join(f'<a href="#part{number}">{escaped(text)}</a>' for number, text in sections.items())
     parts.insert(min(sections, default=0), f"<nav>{links}</nav>")
     style = files("adjudica.exports").joinpath("webpage.css").read_text("utf-8")
@@ -51,8 +51,8 @@ def escaped(text: str) -> str:
     return html.escape(visible(text)).replace("\ufffe", "\\ufffe").replace("\uffff", "\\uffff")
 
 
-def _block(block: Block, number: int) -> str:
-    match block:
+def _element(element: Element, number: int) -> str:
+    match element:
         case Heading(text, level):
             return f'<h{level} id="part{number}">{escaped(text)}</h{level}>'
         case Paragraph(text):
@@ -66,7 +66,7 @@ def _block(block: Block, number: int) -> str:
             link = f'<a download="{name}.svg" href="{address}">Save as SVG</a>'
             return f"<figure>{svg}<figcaption>{escaped(caption)} {link}</figcaption></figure>"
         case Table():
-            return _table(block)
+            return _table(element)
 
 
 def _table(table: Table) -> str:

@@ -74,13 +74,11 @@ def without_judge(text: str, name: str) -> str:
 
 
 def _written(value: object) -> object:
-    import tomlkit
+    from adjudica.codebooks.editing import prose
 
     if isinstance(value, Mapping) and _holds_null(value):
         raise SettingsError("TOML has no null, so a parameter cannot be null.", "Leave the parameter out.")
-    if isinstance(value, str) and "\n" in value.strip() and "\r" not in value and value[0] != "\n":
-        return tomlkit.string(value, multiline=True)
-    return value
+    return prose(value) if isinstance(value, str) else value
 
 
 def _holds_null(value: object) -> bool:

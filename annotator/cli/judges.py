@@ -48,7 +48,7 @@ def add(
     study: StudyOption = None,
 ) -> None:
     """Add a judge to judges.toml. Nothing is sent to it yet."""
-    from adjudica.codebooks.files import read_settings
+    from adjudica.codebooks.files import read_text_file
     from adjudica.study.judging import roster
 
     with open_study(study) as opened:
@@ -60,7 +60,7 @@ def add(
             api_key_env=api_key_env,
             concurrency=concurrency,
             timeout=timeout,
-            template=template and read_settings(template),
+            template=template and read_text_file(template),
             examples=not no_examples,
             reason=reason,
             repeats=repeats,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adjudica.stats.arrays import Floats, Ints, Mask, hashed, ranks, ratio, sum_by
-from adjudica.stats.cohen import NOTHING_PAIRED
+from adjudica.stats.cohen import NOTHING_SHARED
 from adjudica.stats.estimate import Estimate
 from adjudica.stats.means import mean
 from adjudica.stats.resampling import Design
@@ -13,7 +13,7 @@ from adjudica.stats.resampling import Design
 
 def leniency(scores: Floats, labels: Floats, step: float, design: Design) -> Estimate:
     """How far above the raters the scores lie. `step` is the smallest difference that the scale allows."""
-    return mean(scores - labels, design, NOTHING_PAIRED, imagined=(-step, step))
+    return mean(scores - labels, design, NOTHING_SHARED, imagined=(-step, step))
 
 
 class Replies(NamedTuple):
@@ -32,7 +32,7 @@ def position_bias(replies: Replies, labels: Floats, design: Design) -> Estimate:
     """
     toward_first = (labels[replies.item] - replies.score) / 2 * np.where(replies.swapped, -1, 1)
     by_item = ratio(sum_by(replies.item, toward_first, len(labels)), sum_by(replies.item, None, len(labels)))
-    return mean(by_item, design, NOTHING_PAIRED, bounds=(-1, 1), imagined=(-0.5, 0.5))
+    return mean(by_item, design, NOTHING_SHARED, bounds=(-1, 1), imagined=(-0.5, 0.5))
 
 
 def length_bias(scores: Floats, labels: Floats, lengths: Floats, design: Design) -> Estimate:

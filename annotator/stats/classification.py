@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adjudica.stats.arrays import Floats, Ints, Mask, defined_mean, ratio
-from adjudica.stats.cohen import NOTHING_PAIRED
+from adjudica.stats.cohen import NOTHING_SHARED
 from adjudica.stats.draws import Draws
 from adjudica.stats.estimate import Estimate
 from adjudica.stats.means import share
@@ -32,14 +32,14 @@ class MeanScores(NamedTuple):
 
 
 def accuracy(truth: Ints, answers: Ints, design: Design = INDEPENDENT) -> Estimate:
-    return share(truth == answers, (truth >= 0) & (answers >= 0), design, NOTHING_PAIRED)
+    return share(truth == answers, (truth >= 0) & (answers >= 0), design, NOTHING_SHARED)
 
 
 def accuracy_draws(truth: Ints, answers: Ints, design: Design) -> Draws:
     """For averaging with other accuracies of a paired design, which Wilson's interval does not allow."""
     keep = (truth >= 0) & (answers >= 0)
     if not keep.any():
-        return Draws.undefined(NOTHING_PAIRED)
+        return Draws.undefined(NOTHING_SHARED)
     sample = design.sample(keep, truth[keep] == answers[keep])
     right = np.append((truth == answers)[sample.rows], [False, True])
     sample = sample.smoothed(2, 1.0)
@@ -50,7 +50,7 @@ def label_scores(truth: Ints, answers: Ints, has_label: Mask, design: Design = I
     """`has_label` says which codes are, or hold, the label. Precision and recall count their own items."""
     keep = (truth >= 0) & (answers >= 0)
     if not keep.any():
-        return LabelScores(*[Estimate.undefined(NOTHING_PAIRED)] * 3)
+        return LabelScores(*[Estimate.undefined(NOTHING_SHARED)] * 3)
     right, given = has_label[truth], has_label[answers]
     yes_or_no = [np.where(keep, side, -1) for side in (right, given)]
     return LabelScores(
@@ -66,7 +66,7 @@ def mean_scores(
     """Unweighted means over the labels, each leaving out the labels for which it is undefined."""
     keep = (truth >= 0) & (answers >= 0)
     if not keep.any():
-        return MeanScores(*[Draws.undefined(NOTHING_PAIRED)] * 3)
+        return MeanScores(*[Draws.undefined(NOTHING_SHARED)] * 3)
     sample = design.sample(keep, truth[keep].astype(np.int64) * len(labels[0]) + answers[keep])
     right, given = truth[sample.rows], answers[sample.rows]
     tables = []

@@ -11,7 +11,7 @@ from adjudica.stats.resampling import INDEPENDENT, SHORT_SCALE, Design, Sample, 
 
 Weighting = Literal["plain", "linear", "quadratic"]
 
-NOTHING_PAIRED = "no item has an answer from both"
+NOTHING_SHARED = "no item has an answer from both"
 ONE_LABEL = "only one label was used, so agreement by chance is already perfect"
 
 
@@ -43,7 +43,7 @@ def cohen_kappas(
     """Several weightings for the cost of one pass over the items."""
     keep = (first >= 0) & (second >= 0)
     if not keep.any():
-        return [Draws.undefined(NOTHING_PAIRED)] * len(weightings)
+        return [Draws.undefined(NOTHING_SHARED)] * len(weightings)
     cells = first[keep].astype(np.int64) * levels + second[keep]
     if np.ptp(cells) == 0 and cells[0] % (levels + 1) == 0:
         return [Draws.undefined(ONE_LABEL)] * len(weightings)
@@ -81,13 +81,9 @@ def distances(steps: Floats, weighting: Weighting) -> Floats:
 
 
 def _weighted(gaps: Floats, weighting: Weighting) -> Floats:
-    return (
-        (gaps != 0).astype(float)
-        if weighting == "plain"
-        else np.abs(gaps)
-        if weighting == "linear"
-        else gaps**2
-    )
+    if weighting == "plain":
+        return (gaps != 0).astype(float)
+    return np.abs(gaps) if weighting == "linear" else gaps**2
 
 
 def _distance_to(counts: Floats, steps: Floats, weighting: Weighting) -> Floats:

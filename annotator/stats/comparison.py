@@ -11,9 +11,7 @@ from scipy.special import stdtr
 from adjudica.stats.arrays import Mask
 from adjudica.stats.draws import Draws
 from adjudica.stats.estimate import Estimate
-from adjudica.stats.planning import items_to_separate
-
-SIGNIFICANCE = 0.05
+from adjudica.stats.planning import SIGNIFICANCE, items_to_separate
 
 
 class Difference(NamedTuple):

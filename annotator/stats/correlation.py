@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adjudica.stats.arrays import Floats, Ints, coarse, midranks, numbered, ranks, ratio, sum_by
-from adjudica.stats.cohen import NOTHING_PAIRED
+from adjudica.stats.cohen import NOTHING_SHARED
 from adjudica.stats.draws import Draws
 from adjudica.stats.estimate import Estimate
 from adjudica.stats.means import mean
@@ -65,7 +65,7 @@ def _correlation(
     """Draws are tables of counts. Long scales are banded, and the draws moved to the exact value."""
     keep = ~np.isnan(first) & ~np.isnan(second)
     if not keep.any():
-        return Draws.undefined(NOTHING_PAIRED)
+        return Draws.undefined(NOTHING_SHARED)
     (left, lefts), (right, rights) = numbered(first[keep]), numbered(second[keep])
     if min(lefts, rights) < 2:
         return Draws.undefined(CONSTANT)

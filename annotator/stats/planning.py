@@ -6,6 +6,7 @@ from statistics import NormalDist
 from adjudica.stats.draws import Draws
 from adjudica.stats.estimate import Estimate
 
+SIGNIFICANCE = 0.05
 POWER = 0.8
 
 
@@ -20,7 +21,7 @@ def items_to_separate(gap: Draws, comparisons: int = 1) -> int | None:
     """More items for an 80% chance that a difference of this size shows, or None if there is none."""
     if gap.value is None or abs(gap.value) < 1e-9:
         return None
-    needed = NormalDist().inv_cdf(1 - 0.025 / comparisons) + NormalDist().inv_cdf(POWER)
+    needed = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2 / comparisons) + NormalDist().inv_cdf(POWER)
     return _more(gap.items, needed * gap.error / abs(gap.value))
 
 

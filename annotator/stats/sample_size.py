@@ -9,9 +9,8 @@ import numpy as np
 
 from adjudica.stats.arrays import Floats, Ints
 from adjudica.stats.cohen import Weighting, distances
-from adjudica.stats.planning import POWER, rounded_up
+from adjudica.stats.planning import POWER, SIGNIFICANCE, rounded_up
 
-ALPHA = 0.05
 FEWEST_PER_CLASS = 30
 _MOST_ITEMS = 10**7
 _NORMAL = NormalDist()
@@ -31,7 +30,9 @@ def items_for_outcome(
     shares = baseline / baseline.sum()
     apart = distances(np.arange(len(shares), dtype=float), weighting)
     passing = min(known) >= tau
-    margin = _NORMAL.inv_cdf(1 - (ALPHA if passing else ALPHA / len(known))) * _deviation(shares, tau, apart)
+    margin = _NORMAL.inv_cdf(1 - SIGNIFICANCE / (1 if passing else len(known))) * _deviation(
+        shares, tau, apart
+    )
     deciding = [
         (abs(kappa - tau), _deviation(shares, kappa, apart)) for kappa in (known if passing else [min(known)])
     ]

@@ -12,9 +12,10 @@ from adjudica.stats.draws import Draws
 from adjudica.stats.estimate import Estimate
 from adjudica.stats.findings import Comparison, Finding, Outcome, SourcePair, passes
 from adjudica.stats.fleiss import fleiss_and_ac1, percent_agreement
+from adjudica.stats.planning import SIGNIFICANCE
 from adjudica.stats.ratings import Ratings
 from adjudica.stats.resampling import INDEPENDENT, Design
-from adjudica.stats.sample_size import ALPHA, FEWEST_PER_CLASS, items_for_outcome
+from adjudica.stats.sample_size import FEWEST_PER_CLASS, items_for_outcome
 
 MISSING = -1
 """Refused or unreadable."""
@@ -135,7 +136,7 @@ def _by_intervals(
     """One-sided bounds. A pass needs all of them and so no correction; any one can fail, so those share α."""
     below, unsure = [], []
     for each, kappa in zip(comparisons, draws, strict=True):
-        low, high = kappa.quantiles(ALPHA, 1 - ALPHA / len(draws))
+        low, high = kappa.quantiles(SIGNIFICANCE, 1 - SIGNIFICANCE / len(draws))
         if each.kappa.value is not None and max(high, each.kappa.value) < tau:
             below.append(each.source)
         elif each.kappa.value is None or min(low, each.kappa.value) < tau:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from adjudica.codebooks.errors import AdjudicaError
-from adjudica.codebooks.files import parse_codebook, read_settings
+from adjudica.codebooks.files import parse_codebook, read_text_file
 from adjudica.codebooks.model import Codebook, Question
 from adjudica.stores import jobs, questions, stopping, studies
 from adjudica.stores.addresses import is_address
@@ -177,7 +177,7 @@ class Study:
 
 
 def _refuse_another_codebook(path: Path, text: str) -> None:
-    if path.exists() and read_settings(path) != text:
+    if path.exists() and read_text_file(path) != text:
         raise AdjudicaError(
             f"{path} exists and is another codebook.",
             f"Start from it with --codebook {path}, or choose another folder.",

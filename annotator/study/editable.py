@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from adjudica.codebooks.errors import AdjudicaError
-from adjudica.codebooks.files import read_settings
+from adjudica.codebooks.files import read_text_file
 from adjudica.stores.files import write_text
 
 
@@ -16,7 +16,7 @@ def shared_copy(path: Path, stored_text: Callable[[], str]) -> tuple[str, bool]:
         with suppress(OSError):  # A study in a read-only folder can still be read.
             write_text(path, stored)
         return stored, False
-    text = read_settings(path)
+    text = read_text_file(path)
     return text, text != stored
 
 
@@ -32,7 +32,7 @@ def own_copy(path: Path, stored_text: Callable[[], str]) -> tuple[str, bool]:
     with FileLock(path.with_name(".lock")):
         stored = stored_text()
         text, edited = shared_copy(path, lambda: stored)
-        common = read_settings(twin) if twin.exists() else None
+        common = read_text_file(twin) if twin.exists() else None
         if common == stored:
             return text, edited
         if text not in (stored, common):

@@ -14,7 +14,7 @@ from textual.widgets import Static, TextArea
 
 from adjudica.codebooks.display import visible
 from adjudica.codebooks.errors import AdjudicaError
-from adjudica.codebooks.files import read_settings
+from adjudica.codebooks.files import read_text_file
 from adjudica.codebooks.scratch import scratch_folder
 from adjudica.tui.dialogs import CANCEL, Dialog
 from adjudica.tui.text import literal
@@ -34,7 +34,7 @@ def in_editor(app: App[Any], text: str, name: str) -> str:
             raise AdjudicaError("An editor cannot be opened from here.", "Edit it in the app.") from None
         if failure:
             raise AdjudicaError(f"The editor {editor!r} {failure}.", "Nothing was changed. Check $EDITOR.")
-        return read_settings(path)
+        return read_text_file(path)
 
 
 def _run(editor: str, path: Path) -> str:

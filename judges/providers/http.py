@@ -12,6 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
+from adjudica.codebooks.addresses import is_loopback
 from adjudica.codebooks.display import one_line
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.kinds.base import as_number
@@ -128,7 +129,7 @@ def wait_hint(headers: Mapping[str, str]) -> float | None:
 
 def _proxy_for(url: httpx.URL) -> str | None:
     """As the usual variables have it; this machine is always reached directly."""
-    if url.host in ("localhost", "127.0.0.1", "::1") or proxy_bypass(url.netloc.decode()):
+    if is_loopback(url.host) or proxy_bypass(url.netloc.decode()):
         return None
     proxy = getproxies().get(url.scheme) or getproxies().get("all")
     return f"http://{proxy}" if proxy and "://" not in proxy else proxy

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from adjudica.codebooks.errors import AdjudicaError
-from adjudica.codebooks.files import read_settings
+from adjudica.codebooks.files import read_text_file
 
 _LARGEST = 5_000_000
 _SECONDS = 30
@@ -60,7 +60,7 @@ def read_page(path: Path) -> str:
     if path.read_bytes().startswith((b"%PDF", b"PK\x03\x04")):
         raise AdjudicaError(f"{path} is not plain text or HTML.", "Copy the passage into a text file.")
     is_html = path.suffix.lower() in (".html", ".htm", ".xhtml")
-    return _tidy(_main_text(path.read_bytes()) if is_html else read_settings(path), str(path))
+    return _tidy(_main_text(path.read_bytes()) if is_html else read_text_file(path), str(path))
 
 
 def _main_text(html: str | bytes) -> str:

@@ -10,7 +10,7 @@ from adjudica.codebooks.files import (
     builtin_codebooks,
     find_codebook,
     parse_codebook,
-    read_settings,
+    read_text_file,
 )
 
 START = '[[questions]]\nid = "q"\ntext = "Café?"\n'
@@ -124,14 +124,14 @@ def test_several_mistakes_are_reported_at_once():
 def test_a_file_reads_the_same_however_an_editor_saved_it(tmp_path, mark, encoding, newline):
     path = tmp_path / "mine.toml"
     path.write_bytes(mark + START.replace("\n", newline).encode(encoding))
-    assert read_settings(path) == START
+    assert read_text_file(path) == START
 
 
 def test_another_encoding_is_refused_by_line(tmp_path):
     path = tmp_path / "mine.toml"
     path.write_bytes(START.encode("cp1252"))
     with pytest.raises(AdjudicaError, match=r"mine\.toml, line 3: this is not UTF-8"):
-        read_settings(path)
+        read_text_file(path)
 
 
 def test_a_file_comes_before_a_built_in_of_its_name_and_a_folder_does_not(tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from adjudica.codebooks.display import counted, visible
 from adjudica.exports import columns
-from adjudica.exports.documents import Block, Bullets, Code, Heading, Paragraph, Table
+from adjudica.exports.documents import Bullets, Code, Element, Heading, Paragraph, Table
 from adjudica.exports.markdown import as_markdown
 from adjudica.stores.sql import Connection
 from adjudica.study.account import tables
@@ -48,10 +48,10 @@ def card(facts: Facts, db: Connection, draft: Draft, options: Options) -> str:
         *("tags:", "- adjudica", "configs:", "- config_name: default", "  data_files:"),
         *(f'  - split: "{name}"\n    path: {path}' for name, path in splits.items()),
     ]
-    return "\n".join(["---", *header, "---", "", as_markdown(_blocks(facts, db, draft, options))])
+    return "\n".join(["---", *header, "---", "", as_markdown(_elements(facts, db, draft, options))])
 
 
-def _blocks(facts: Facts, db: Connection, draft: Draft, options: Options) -> Iterator[Block]:
+def _elements(facts: Facts, db: Connection, draft: Draft, options: Options) -> Iterator[Element]:
     gold = draft.selection
     yield Heading(facts.title, 1)
     if facts.study.notice:

@@ -27,9 +27,9 @@ BASIS_IN_WORDS: dict[str, str] = {
     Basis.MAJORITY: "by majority",
     Basis.BLOCK: "from a judge's audited block",
 }
-_DROPPED = {"without_text": "had no text", "repeated": "repeated a row", "dropped": "were duplicates"}
-_DROPPED |= {"unchanged": "were already in the study"}
-_STATISTICS = {"spearman": "Spearman's ρ with the raters' mean", "kappa": "Cohen's κ", "f1": "mean F1"}
+DROPPED_IN_WORDS = {"without_text": "had no text", "repeated": "repeated a row", "dropped": "were duplicates"}
+DROPPED_IN_WORDS |= {"unchanged": "were already in the study"}
+STATISTIC_IN_WORDS = {"spearman": "Spearman's ρ with the raters' mean", "kappa": "Cohen's κ", "f1": "mean F1"}
 
 
 def methods(facts: Facts, db: Connection, gold: GoldSet) -> str:
@@ -64,7 +64,7 @@ def _item_import(batch: Batch) -> Named:
     if "rows" not in counts:
         return "", []
     lost = {"did not match {}": counts.get("filtered_out", 0)}
-    lost |= {words: counts.get(key, 0) for key, words in _DROPPED.items()}
+    lost |= {words: counts.get(key, 0) for key, words in DROPPED_IN_WORDS.items()}
     rest = f"; {_tally(lost)}" if any(lost.values()) else ""
     digest = f"SHA-256 {batch.sha256[:12]}…, " * bool(batch.sha256)
     source = f"{{}} ({digest}imported {batch.at[:10]})"
@@ -178,7 +178,7 @@ def _best_judge(measured: Measured) -> str:
     best = ranking.judges[0]
     if (figure := getattr(best, ranking.ranked_by)).value is None:
         return ""
-    statistic, name = _STATISTICS[ranking.ranked_by], f"“{ranking.question}”"
+    statistic, name = STATISTIC_IN_WORDS[ranking.ranked_by], f"“{ranking.question}”"
     if len(ranking.judges) == 1:
         return f"On {name}, {best.name} reached a {statistic} of {_stated(figure)}."
     tie = ", not significantly above the next" if best.rank and best.rank[1] > 1 else ""

@@ -8,7 +8,7 @@ from pathlib import Path
 from adjudica.codebooks.display import one_line
 from adjudica.codebooks.errors import AdjudicaError, UsageError
 from adjudica.exports.columns import WHY_IN_WORDS
-from adjudica.exports.documents import Block, Bullets, Heading, Paragraph, Plot, Table
+from adjudica.exports.documents import Bullets, Element, Heading, Paragraph, Plot, Table
 from adjudica.exports.markdown import as_markdown
 from adjudica.exports.plots import Line, dot_plot
 from adjudica.exports.webpage import as_html
@@ -19,7 +19,7 @@ from adjudica.stores.sql import Connection
 from adjudica.study import codebook_history
 from adjudica.study.account import tables
 from adjudica.study.account.facts import Facts, Measured, gather
-from adjudica.study.account.methods import BASIS_IN_WORDS, methods
+from adjudica.study.account.methods import BASIS_IN_WORDS, DROPPED_IN_WORDS, STATISTIC_IN_WORDS, methods
 from adjudica.study.account.pseudonyms import pseudonyms_for
 from adjudica.study.account.tables import from_sheet
 from adjudica.study.core import Study
@@ -34,9 +34,6 @@ from adjudica.study.release.selection import Selection, frozen, select
 
 _HTML, _MARKDOWN = (".html", ".htm"), (".md", ".markdown")
 _MOST_PAIRS, _MOST_MATRICES, _MOST_EDITS = 15, 6, 12
-_LOST = {"without_text": "without text", "filtered_out": "filtered out", "dropped": "duplicates"}
-_LOST |= {"repeated": "repeated", "unchanged": "already in the study"}
-_AXES = {"spearman": "Spearman's ρ with the raters' mean", "kappa": "Cohen's κ", "f1": "Mean F1"}
 
 
 def export_report(
@@ -52,22 +49,22 @@ def export_report(
                 "Add some with `adjudica import items FILE`.",
             )
         facts = gather(study, db, pseudonyms_for(study, db, pseudonymise))
-        blocks = list(_blocks(facts, db))
+        elements = list(_elements(facts, db))
     as_page = path.suffix.lower() in _HTML
     folder = plots or (None if as_page else path.with_name(f"{path.stem}-plots"))
     saved = {}
-    for plot in blocks:
+    for plot in elements:
         if folder is not None and isinstance(plot, Plot):
             folder.mkdir(parents=True, exist_ok=True)
             saved[plot.name] = folder / f"{plot.name}.svg"
             write_text(saved[plot.name], plot.svg)
     links = {name: _link(file, path.parent) for name, file in saved.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_text(path, as_html(facts.title, blocks) if as_page else as_markdown(blocks, links))
+    write_text(path, as_html(facts.title, elements) if as_page else as_markdown(elements, links))
     return list(saved.values())
 
 
-def _blocks(facts: Facts, db: Connection) -> Iterator[Block]:
+def _elements(facts: Facts, db: Connection) -> Iterator[Element]:
     study = facts.study
     gold = select(study, db, Options())
     yield Heading(facts.title, 1)
@@ -105,14 +102,11 @@ def _blocks(facts: Facts, db: Connection) -> Iterator[Block]:
 def _flow(facts: Facts, db: Connection, gold: Selection) -> Table:
     flow, judged = facts.flow, verdicts.count(db)
     read = [b.counts for b in batches.every(db) if b.kind == "items" and not b.withdrawn]
-    lost = {key: sum(counts.get(key, 0) for counts in read) for key in _LOST}
+    reasons = {"filtered_out": "were filtered out", **DROPPED_IN_WORDS}
+    lost = {words: sum(counts.get(key, 0) for counts in read) for key, words in reasons.items()}
     rulings = {"on disputes": flow.ruled_disputes, "after seeing verdicts": flow.informed}
     steps: list[tuple[str, int, dict[str, int]]] = [
-        (
-            "Rows read",
-            sum(counts.get("rows", 0) for counts in read),
-            {_LOST[key]: n for key, n in lost.items()},
-        ),
+        ("Rows read", sum(counts.get("rows", 0) for counts in read), lost),
         ("Items", items.count(db), {"labelled by raters": flow.items}),
         ("Labels", flow.labels, {"outdated": flow.stale}),
         ("No label given", flow.unsure + flow.skipped, {"can't tell": flow.unsure, "skipped": flow.skipped}),
@@ -129,7 +123,7 @@ def _flow(facts: Facts, db: Connection, gold: Selection) -> Table:
     return Table("", ["Step", "Count", "Of which"], rows)
 
 
-def _agreement(measured: Measured, plot_name: str) -> Iterator[Block]:
+def _agreement(measured: Measured, plot_name: str) -> Iterator[Element]:
     result = measured.agreement
     if result.percent.value is None:
         yield Paragraph(
@@ -151,12 +145,12 @@ def _agreement(measured: Measured, plot_name: str) -> Iterator[Block]:
         yield from_sheet(agreement_sheets.confusion(pair), matrix=True)
 
 
-def _ranking(ranking: Ranking, plot_name: str) -> Iterator[Block]:
+def _ranking(ranking: Ranking, plot_name: str) -> Iterator[Element]:
     shown = [row for row in (ranking.ceiling, *ranking.judges) if row is not None]
     lines = [_line(row.name, getattr(row, ranking.ranked_by), row is ranking.ceiling) for row in shown]
     caption = "Judges, best first, with 95% intervals."
     caption += " The hollow dot is each rater against the others." * bool(ranking.ceiling)
-    yield Plot(plot_name, caption, dot_plot(lines, _AXES[ranking.ranked_by]))
+    yield Plot(plot_name, caption, dot_plot(lines, STATISTIC_IN_WORDS[ranking.ranked_by]))
     sheets = ranking_sheets.sheets(ranking)
     yield from (
         from_sheet(sheets[title])
@@ -165,7 +159,7 @@ def _ranking(ranking: Ranking, plot_name: str) -> Iterator[Block]:
     )
 
 
-def _knowledge(results: list[Result], plot_name: str) -> Iterator[Block]:
+def _knowledge(results: list[Result], plot_name: str) -> Iterator[Element]:
     lines = [
         Line(
             f"{one_line(row.judge, 24)}, run {row.run}",
