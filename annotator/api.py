@@ -1,16 +1,16 @@
 """The Python API. It prints nothing, holds nothing open, and works inside a running event loop."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
 
-from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.codebooks.errors import AdjudicaError, UsageError, from_system
 from adjudica.codebooks.scratch import scratch_folder
-from adjudica.codebooks.typed import typed_path
+from adjudica.codebooks.typed import listed, typed_path
 from adjudica.exports import columns
 from adjudica.exports.frames import as_frame, write_frame
 from adjudica.stats.findings import RUNS, TAU
@@ -31,7 +31,7 @@ __all__ = ["AdjudicaError", "Study", "agreement", "open_study", "verify"]
 
 Result = dict[str, Any]
 """What the command of the same name prints with --json."""
-Where = Mapping[str, str | Sequence[str]]
+Where = Mapping[str, str | int | Iterable[str | int]]
 
 
 class Study:
@@ -59,6 +59,8 @@ class Study:
 
     def gold(self, *, partial: bool = False, majority: bool = False, min_raters: int = 1) -> pd.DataFrame:
         """The rows of `export gold`. Refused while anything is disputed or outdated, unless `partial`."""
+        if min_raters < 1:
+            raise UsageError("min_raters is at least 1.")
         options = Options(partial=partial, majority=majority, min_raters=min_raters)
         with self._opened() as opened, frozen(opened) as (study, db):
             return as_frame(columns.GOLD, Rows(study, db, options).gold(gold_to_read(study, db, options), {}))
@@ -133,7 +135,7 @@ class Study:
 
 
 def open_study(path: str | os.PathLike[str] = ".") -> Study:
-    """The study in a folder."""
+    """The study in a folder, or at a postgresql:// address."""
     return Study(path)
 
 
@@ -155,11 +157,11 @@ def agreement(
     """
     if not isinstance(frame, pd.DataFrame):
         raise UsageError("agreement takes a DataFrame.", "For a study, use open_study(path).agreement().")
-    named = LabelColumns(item, rater, label, tuple(map(str, raters)))
+    named = LabelColumns(item, rater, label, _names(raters))
     with _system_errors(), scratch_folder() as folder:
         write_frame(frame, path := folder / "DataFrame")
         options = ReadOptions(encoding="utf-8", separator=",", header_row=1)
-        request = FileRequest(str(path), named, options, question, scale=tuple(map(str, scale)))
+        request = FileRequest(str(path), named, options, question, scale=_names(scale))
         result, read = file_agreement(request, level=level, pairs=pairs)
     return {**to_json(result), "read": read}
 
@@ -177,9 +179,19 @@ def _system_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise AdjudicaError.from_system(error) from error
+        raise from_system(error) from error
+
+
+def _names(given: Sequence[str | float]) -> tuple[str, ...]:
+    """One string is read as the flag reads it, and not letter by letter."""
+    return tuple(listed(given) if isinstance(given, str) else map(str, given))
 
 
 def _scope(question: str | None, round: str | None, where: Where | None) -> Scope:
-    wanted = {name: [one] if isinstance(one, str) else list(one) for name, one in (where or {}).items()}
+    wanted = {
+        name: [str(given)]
+        if isinstance(given, str) or not isinstance(given, Iterable)
+        else [*map(str, given)]
+        for name, given in (where or {}).items()
+    }
     return Scope(question, round, wanted)

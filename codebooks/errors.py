@@ -24,14 +24,14 @@ class AdjudicaError(Exception):
     def __str__(self) -> str:
         return f"{self.message}\n{self.hint}" if self.hint else self.message
 
-    @staticmethod
-    def from_system(error: OSError) -> "AdjudicaError":
-        where = f"Cannot use {error.filename}" if error.filename else "The system refused"
-        return AdjudicaError(f"{where}: {error.strerror or error}.", _SYSTEM_HINTS.get(error.errno or 0, ""))
-
 
 class UsageError(AdjudicaError):
     """The request itself is malformed, whatever the study holds."""
+
+
+def from_system(error: OSError) -> AdjudicaError:
+    where = f"Cannot use {error.filename}" if error.filename else "The system refused"
+    return AdjudicaError(f"{where}: {error.strerror or error}.", _SYSTEM_HINTS.get(error.errno or 0, ""))
 
 
 def suggest(name: str, known: Iterable[str], plural: str) -> str:

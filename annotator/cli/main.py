@@ -16,7 +16,7 @@ from adjudica.cli import options
 from adjudica.cli.output import fail, is_closed_pipe, prepare_streams
 from adjudica.cli.terminal import require_terminal
 from adjudica.codebooks.display import without_passwords
-from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.codebooks.errors import AdjudicaError, UsageError, from_system
 
 # In the order of a study, which --help keeps.
 COMMANDS = {
@@ -130,7 +130,7 @@ def main() -> None:
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except OSError as error:
         if not is_closed_pipe(error):
-            fail(AdjudicaError.from_system(error))
+            fail(from_system(error))
         # If it is stdout that failed, Python would complain again when it flushes at exit.
         with contextlib.suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

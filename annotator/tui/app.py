@@ -18,7 +18,7 @@ from textual.driver import Driver
 from textual.screen import Screen
 
 from adjudica.codebooks.display import visible
-from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.errors import AdjudicaError, from_system
 from adjudica.study import people
 from adjudica.study.core import Study
 from adjudica.tui.dialogs import Choose, Confirm, Prompt
@@ -102,7 +102,7 @@ class AdjudicaApp(App[None]):
         try:
             yield
         except (AdjudicaError, OSError) as error:
-            shown = AdjudicaError.from_system(error) if isinstance(error, OSError) else error
+            shown = from_system(error) if isinstance(error, OSError) else error
             self.notify(visible(str(shown)), severity="error", markup=False, timeout=12)
 
     async def run_action(self, *args: Any, **kwargs: Any) -> bool:

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.worker import get_current_worker
 
-from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.errors import AdjudicaError, from_system
 from adjudica.study.core import Study, reading_until
 from adjudica.tui.dialogs import Help
 from adjudica.tui.widgets.bars import Heading, Hint, KeyBar
@@ -118,7 +118,7 @@ class StudyScreen(Screen[Any]):
             except AdjudicaError as error:
                 outcome = error
             except OSError as error:
-                outcome = AdjudicaError.from_system(error)
+                outcome = from_system(error)
             if not get_current_worker().is_cancelled:
                 app.call_from_thread(deliver, outcome)
 

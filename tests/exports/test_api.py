@@ -43,6 +43,18 @@ def test_tables_and_figures_are_those_of_the_commands(new_study, tmp_path):
     assert adjudica.verify(release(inner, tmp_path / "gold", "--partial"))["ok"]
 
 
+def test_where_takes_numbers(new_study):
+    inner = new_study()
+    add_items(inner, [Item(id, (id,), metadata={"year": f"202{at}"}) for at, id in enumerate("abc")])
+    for rater in ("ann", "bob"):
+        add_labels(inner, rater, {"a": "yes", "b": "no", "c": "no"})
+    study = adjudica.open_study(inner.location)
+    assert [study.agreement(where={"year": years})["percent"]["n"] for years in (2020, [2020, 2021])] == [
+        1,
+        2,
+    ]
+
+
 def test_no_study_is_our_error(tmp_path):
     with pytest.raises(adjudica.AdjudicaError, match="no study"):
         adjudica.open_study(tmp_path)
@@ -55,9 +67,10 @@ def test_agreement_on_a_wide_or_a_long_frame():
         adjudica.agreement(wide),
         adjudica.agreement(wide.reset_index(drop=True), raters=["ann", "bob"], scale=[1, 2, 3]),
         adjudica.agreement(long, item="doc", rater="who", label="said"),
+        adjudica.agreement(wide, raters="ann,bob", scale="1,2,3"),
     ]
     expected = cohen_kappa_score(wide["ann"][:5], wide["bob"][:5])
-    assert [each["pairs"][0]["kappa"]["value"] for each in results] == pytest.approx([expected] * 3)
+    assert [each["pairs"][0]["kappa"]["value"] for each in results] == pytest.approx([expected] * 4)
     sets = pd.DataFrame({"a": [{"x", "y"}, {"x"}, set()], "b": [["y", "x"], ["x"], []]})
     assert adjudica.agreement(sets, raters=["a", "b"], level="masi")["alpha"]["value"] == 1
     with pytest.raises(adjudica.AdjudicaError):
