@@ -64,7 +64,7 @@ def parse_codebook(text: str, name: str = "codebook.toml") -> Codebook:
     try:
         data = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise CodebookError(f"{name} is not valid TOML: {error}.", _toml_hint(text, error)) from None
+        raise CodebookError(f"{name} is not valid TOML: {error}.", toml_hint(text, error)) from None
     except RecursionError:
         raise CodebookError(f"{name} is nested too deeply to be read.") from None
     try:
@@ -75,7 +75,7 @@ def parse_codebook(text: str, name: str = "codebook.toml") -> Codebook:
         raise CodebookError("\n".join(f"{name}: {_explain(fault, data)}" for fault in faults[:8])) from None
 
 
-def _toml_hint(text: str, error: tomllib.TOMLDecodeError) -> str:
+def toml_hint(text: str, error: tomllib.TOMLDecodeError, *, quote: bool = True) -> str:
     """The parser names a place. What pasting leaves there is often invisible, so this names the cause."""
     place = re.search(r"at line (\d+), column (\d+)", str(error))
     if place is None:
@@ -83,7 +83,7 @@ def _toml_hint(text: str, error: tomllib.TOMLDecodeError) -> str:
     line = text.split("\n")[int(place[1]) - 1]
     rest = line[int(place[2]) - 1 :]
     cause = next((cause for marks, cause in _PASTED.items() if rest.startswith(marks)), "")
-    return f"The line is: {one_line(line)}\n{cause}".strip()
+    return f"The line is: {one_line(line)}\n{cause}".strip() if quote else cause
 
 
 def _explain(fault: ErrorDetails, data: dict[str, Any]) -> str:

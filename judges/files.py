@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from adjudica.codebooks.errors import AdjudicaError, suggest
+from adjudica.codebooks.files import toml_hint
 from adjudica.judges.settings import Settings
 
 FILE = "judges.toml"
@@ -24,7 +25,9 @@ def parse_judges(text: str) -> dict[str, Settings]:
     try:
         data = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{FILE} is not valid TOML: {error}.") from None
+        # The line is not quoted, in case a key was pasted into it.
+        hint = toml_hint(text, error, quote=False)
+        raise SettingsError(f"{FILE} is not valid TOML: {error}.", hint) from None
     except RecursionError:
         raise SettingsError(f"{FILE} is nested too deeply to be read.") from None
     tables = data.pop("judges", {})

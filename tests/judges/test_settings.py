@@ -58,6 +58,7 @@ def test_an_ensemble_comes_after_its_members():
         ('model = "openai/a"\ninput_price = 1', "both"),
         ('model = "openai/a"\nparameters = {stream = true}', "cannot be passed"),
         ('model = "baseline/tfidf"\nreason = true', "does not apply"),
+        ("model = “openai/a”", "curly quotes"),
         ('model = "azure/a"', "needs `base_url`"),
         ('model = "ensemble/j,k"', "its own members"),
     ],
@@ -73,6 +74,7 @@ def test_a_mistake_is_named(lines, said):
     [
         'api_key_env = "sk-hush"',
         'api_key = "sk-hush"',
+        "api_key = sk-hush",
         'base_url = "https://me:sk-hush@host/v1"',
         'base_url = "https://host/v1?key=sk-hush"',
         'parameters = {api_key = "sk-hush"}',
