@@ -82,7 +82,7 @@ def distances(steps: Floats, weighting: Weighting) -> Floats:
 
 def _weighted(gaps: Floats, weighting: Weighting) -> Floats:
     if weighting == "plain":
-        return (gaps != 0).astype(float)
+        return np.asarray(gaps != 0, float)
     return np.abs(gaps) if weighting == "linear" else gaps**2
 
 
