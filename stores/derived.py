@@ -14,7 +14,7 @@ from adjudica.stores.items import LIVE
 from adjudica.stores.schema import item, label, label_event, ruling, ruling_event, verdict
 from adjudica.stores.sql import Connection
 
-_ROWS_AT_ONCE = 1000
+_ROWS_AT_ONCE = 300
 
 _parsed = lru_cache(maxsize=1)(parse_codebook)
 
