@@ -99,6 +99,15 @@ def current(db: Connection, items: Iterable[int] | None = None) -> dict[tuple[in
     }
 
 
+def last_items(db: Connection, question: int, most: int) -> list[int]:
+    """The last-imported items that have a ruling on the question which is not stale, in order."""
+    query = select(ruling.c.item).join_from(ruling, ruling_event).where(ruling.c.question == question)
+    standing = (ruling.c.status != RulingStatus.NONE) & ruling_event.c.version.not_in(
+        questions.stale_versions(db)
+    )
+    return sorted(db.scalars(query.where(standing).order_by(ruling.c.item.desc()).limit(most)))
+
+
 def count(db: Connection) -> int:
     return int(db.execute(select(func.count()).where(ruling.c.status != RulingStatus.NONE)).scalar_one())
 

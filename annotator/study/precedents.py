@@ -6,9 +6,8 @@ from collections import Counter
 from threading import Lock
 from typing import NamedTuple
 
-from adjudica.codebooks.answers import RulingStatus
 from adjudica.codebooks.items import Item
-from adjudica.stores import assignments, items, questions, raters, rulings
+from adjudica.stores import assignments, items, raters, rulings
 from adjudica.study.core import Study
 
 _MOST_COMPARED = 2000
@@ -34,19 +33,19 @@ class Precedents:
         """Slow the first time. Records that the moderator has seen these rulings."""
         pk = self._study.versions[question].question
         with self._lock, self._study.read() as db:
-            stale = questions.stale_versions(db)
-            standing = [r for r in rulings.current(db).values() if r.status != RulingStatus.NONE]
-            ruled = {r.item: r for r in standing if r.question == pk and r.version not in stale}
-            waiting = assignments.open_for(db, self._moderator, list(ruled))
-            candidates = [other for other in ruled if other not in waiting][-_MOST_COMPARED:]
+            ruled = rulings.last_items(db, pk, _MOST_COMPARED)
+            waiting = assignments.open_for(db, self._moderator, ruled)
+            candidates = [other for other in ruled if other not in waiting]
             for other, found in items.fetch(db, set(candidates) - self._read.keys()).items():
                 self._read[other] = (found.id, found.full_text[:200], _words(found))
-        others = {other: self._read[other][2] for other in candidates if self._read[other][0] != item.id}
-        nearest = _nearest(_words(item), others)[:count]
+            others = {other: self._read[other][2] for other in candidates if self._read[other][0] != item.id}
+            nearest = _nearest(_words(item), others)[:count]
+            said = rulings.current(db, nearest)
         with self._study.write() as db:
             raters.expose(db, self._moderator, nearest, "labels")
         return [
-            Precedent(self._read[k][0], ruled[k].value, ruled[k].reason, self._read[k][1]) for k in nearest
+            Precedent(self._read[k][0], said[k, pk].value, said[k, pk].reason, self._read[k][1])
+            for k in nearest
         ]
 
 

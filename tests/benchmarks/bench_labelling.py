@@ -1,107 +1,116 @@
-"""Start-up and keypress in a real pseudo-terminal, against a bare Textual app, as the study grows.
+"""Starting and labelling in a real pseudo-terminal, against a bare Textual app; `--help`; and items of 1 MB."""
 
-Usage: bench_labelling.py [SIZE ...]
-"""
-
-import re
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
+import os
+from itertools import count
 from statistics import median, quantiles
 
+import synthetic
+from harness import Row, adjudica, python
+from watching import Watched
+
 from adjudica.codebooks.files import find_codebook
-from adjudica.codebooks.items import Item
+from adjudica.codebooks.items import Item, Turn
 from adjudica.study.core import Study
 from support.studies import add_items, add_labels
-from support.terminal import Terminal
 
-STARTS, KEYS = 7, 30
-WORDS = "the caller said my account was at risk and told me to move the money before noon"
+STARTS, KEYS = 5, 30
 BARE = f"""
 import sqlmodel
 from textual.app import App
 from textual.widgets import Static
 
+TEXTS = iter({[item.texts[0] for item in synthetic.texts(KEYS + 1)]!r})
+
 class Bare(App):
-    number = 0
-
-    def text(self):
-        return f"<{{self.number}}> " + "{WORDS} " * 12
-
     def compose(self):
-        yield Static(self.text(), markup=False)
+        yield Static(next(TEXTS), markup=False)
 
     def on_key(self):
-        self.number += 1
-        self.query_one(Static).update(self.text())
+        self.query_one(Static).update(next(TEXTS))
 
 Bare().run()
 """
+FIGURES = {"`label` to first item": 1.5, "Key to next item, median": 4, "Key to next item, p95": 6}
+STALL = 0.1
+PAGE_DOWN = "\x1b[6~"
+
+_numbers = count()
 
 
-def seconds_until_new_item(terminal, seen, since):
-    output = b""
-    while not (new := set(re.findall(rb"<\d+>", output)) - seen):
-        assert time.perf_counter() - since < 60, terminal.text
-        output += terminal.read_raw()
-    seen |= new
-    return time.perf_counter() - since
+def measure(bench):
+    runs = [(adjudica("--help").wall, python("-c", "import typer").wall) for _ in range(9)]
+    yield Row("`--help`", None, *map(median, zip(*runs, strict=True)), "importing typer", 3)
+    yield from labelling(bench)
+    yield from large_items(bench)
 
 
-def run(*arguments, **options):
-    since, seen, presses = time.perf_counter(), set(), []
-    with Terminal(*arguments, size=(120, 40), **options) as terminal:
-        start = seconds_until_new_item(terminal, seen, since)
-        for _ in range(KEYS):
-            while terminal.read_raw(0.08):
-                pass
-            since = time.perf_counter()
-            terminal.send("y")
-            presses.append(seconds_until_new_item(terminal, seen, since))
-    return start, presses
-
-
-def summary(runs):
-    presses = [seconds for _, each in runs for seconds in each]
-    return median(start for start, _ in runs), median(presses), quantiles(presses, n=20)[-1]
-
-
-def command_seconds(*arguments):
-    since = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
-    return time.perf_counter() - since
-
-
-def build(folder, size):
-    with Study.create(folder, find_codebook("impostor-scam")) as study:
-        for first in range(0, size, 50_000):
-            numbers = range(first, min(first + 50_000, size))
-            add_items(study, [Item(f"i{n}", (f"<{n}> " + f"{WORDS} " * 12,)) for n in numbers])
-            add_labels(study, "earlier", {f"i{n}": "no" for n in numbers[::2]})
-
-
-def main(sizes):
-    pairs = [
-        (command_seconds("-m", "adjudica", "--help"), command_seconds("-c", "import typer")) for _ in range(9)
+def labelling(bench):
+    """The sizes and the bare app take turns, so that a busy moment does not fall on one of them."""
+    folders = [bench.copy(size) for size in bench.sizes]
+    os.sync()  # Or a label's commit would wait for the copies to reach the disk.
+    turns = [
+        [session(python=("-c", BARE)), *(session("label", "--as", "dee", "--study", one) for one in folders)]
+        for _ in range(STARTS)
     ]
-    ours, bare = (median(column) for column in zip(*pairs, strict=True))
-    print(f"--help: {ours * 1000:.0f} ms, {ours / bare:.2f}x importing typer")
-    for size in sizes:
-        with tempfile.TemporaryDirectory() as scratch:
-            build(Path(scratch), size)
-            runs = [
-                (run("label", "--as", "ana", "--study", scratch), run(python=("-c", BARE)))
-                for _ in range(STARTS)
-            ]
-        ours, bare = (summary(column) for column in zip(*runs, strict=True))
-        names = ("start", "key median", "key p95")
-        figures = [
-            f"{name} {a * 1000:.0f} ms ({a / b:.2f}x)" for name, a, b in zip(names, ours, bare, strict=True)
-        ]
-        print(f"label, {size:,} items, against a bare app: {', '.join(figures)}", flush=True)
+    bare, *ours = map(summary, zip(*turns, strict=True))
+    for at, (what, target) in enumerate(FIGURES.items()):
+        for size, figures in zip(bench.sizes, ours, strict=True):
+            yield Row(what, size, figures[at], bare[at], "a bare Textual app", target)
+        if len(ours) > 1 and "p95" not in what:
+            yield Row(what, bench.sizes[-1], ours[-1][at], ours[0][at], f"at {bench.sizes[0]:,}", 1.2)
 
 
-if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [1_000, 100_000, 1_000_000])
+def session(*arguments, **options):
+    with Watched(*arguments, **options) as terminal:
+        return terminal.until(), [terminal.press("y") for _ in range(KEYS)]
+
+
+def summary(sessions):
+    presses = [seconds for _, each in sessions for seconds in each]
+    return median(start for start, _ in sessions), median(presses), quantiles(presses, n=20)[-1]
+
+
+def large_items(bench):
+    for name, shape in SHAPES.items():
+        for what, by_screen in browsed(bench.scratch / name, shape).items():
+            what = f"1 MB as {name}: {what}, slowest of Find, `label` and `moderate`"
+            yield Row(what, None, max(by_screen.values()), STALL, "taken as a stall", 1)
+
+
+def browsed(folder, shape):
+    with Study.create(folder, find_codebook("impostor-scam")) as study:
+        made = add_items(study, [Item(f"i{number}", shape(10**6)) for number in range(6)])
+        add_labels(study, "ana", dict.fromkeys(made, "yes"))
+        add_labels(study, "ben", dict.fromkeys(made, "no"))
+    found = {"open": {}, "scroll": {}}
+
+    def note(screen, key):
+        times = [(terminal.press(key), terminal.press(PAGE_DOWN)) for _ in range(5)]
+        found["open"][screen], found["scroll"][screen] = map(median, zip(*times, strict=True))
+
+    with Watched("--study", folder) as terminal:
+        terminal.until(b"Gold")
+        terminal.press("f", b"Who are you")
+        terminal.press("\x1b[B\r")
+        terminal.press("\r")
+        note("find", "\x1b[C")
+    for command in ("label", "moderate"):
+        with Watched(command, "--as", "dee", "--study", folder) as terminal:
+            terminal.until()
+            note(command, "y")
+    return found
+
+
+def _text(size, words):
+    return "".join(f"<{next(_numbers)}> {words}" for _ in range(size // (len(words.encode()) + 9)))
+
+
+SHAPES = {
+    "one line": lambda size: (_text(size, "the caller told me to move the money "),),
+    "short lines": lambda size: (_text(size, "\n"),),
+    "Chinese": lambda size: (_text(size, "来电者说我的账户有风险让我在中午之前把钱转走"),),
+    "a pair": lambda size: tuple(_text(size // 2, "the caller told me to move the money ") for _ in range(2)),
+    "a conversation": lambda size: (
+        tuple(Turn("user", _text(1000, "and what then? ")) for _ in range(size // 1000)),
+    ),
+}

@@ -15,6 +15,7 @@ from adjudica.tui.home import HomeScreen
 from adjudica.tui.label import LabelScreen
 from adjudica.tui.moderate import ModerateScreen
 from adjudica.tui.rounds import RoundsScreen
+from adjudica.tui.widgets import text_pane
 from adjudica.tui.widgets.wrapping import wrap
 from support.screens import opened, press, settled, shown
 from support.studies import EVERY_KIND, YES_NO, add_items, add_labels, add_verdicts, answers, edit_codebook
@@ -196,3 +197,24 @@ async def test_nothing_can_be_ruled_while_the_queue_is_read_again(new_study, mon
         assert "Was money lost?" in shown(pilot)
     with study.read() as db:
         assert rulings.current(db) == {}
+
+
+@pytest.mark.sqlite_only
+async def test_a_long_text_can_be_searched_and_read_to_its_end_before_it_is_all_wrapped(
+    new_study, monkeypatch
+):
+    monkeypatch.setattr(text_pane, "_PAUSE_SECONDS", 600)
+    study = new_study()
+    add_items(study, [Item("long", ("\n".join(f"line {number}." for number in range(5000)),))])
+    async with opened(study, LabelScreen, "ana") as pilot:
+        assert "▼ more" in shown(pilot)
+        view = pilot.app.screen.item_view
+        assert view.find("777.") == 5
+        for wanted in ("line 777.", "line 1777.", "line 2777."):
+            await pilot.pause()
+            assert wanted in shown(pilot)
+            view.find("777.")
+        await press(pilot, "end")
+        assert "line 4999." in shown(pilot)
+        await press(pilot, "up")
+        assert "▼ 1 more" in shown(pilot)

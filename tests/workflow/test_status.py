@@ -73,6 +73,17 @@ def test_counting_by_pattern_gives_what_deciding_every_case_gives(new_study):
     assert any(case.block for case in every)
 
 
+def test_who_answered_matters_beside_a_second_round_or_a_ruling(new_study):
+    study = new_study(items=5)
+    add_labels(study, "ana", {"i1": "yes", "i2": "yes", "i3": "yes", "i4": "yes"})
+    add_labels(study, "ana", {"i1": "no"}, round_name="again")
+    add_labels(study, "ben", {"i2": "no", "i5": "yes"}, round_name="again")
+    add_rulings(study, {"i3": "no", "i5": "no"}, saw=frozenset({("ana", "ok", "yes")}))
+    add_rulings(study, {"i4": "no"}, saw=frozenset())
+    with study.read() as db:
+        assert count_states(study, db) == {State.GOLD: 2, State.DISPUTED: 3}
+
+
 def test_items_with_the_same_answers_are_decided_once_whoever_gave_them(new_study):
     study = new_study(items=40)
     for number, id in enumerate(ids(1, 30)):

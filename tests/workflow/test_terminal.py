@@ -4,7 +4,10 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from adjudica.codebooks.items import Item
+from adjudica.study.rounds import Plan, new_round
 from support.commands import adjudica
 from support.studies import add_items, answers
 from support.terminal import Terminal
@@ -73,3 +76,19 @@ def test_a_screen_without_a_terminal_is_refused_and_adds_nobody(new_study):
     ran = adjudica("label", "--as", "ana", study=study)
     assert (ran.code, "needs a terminal" in ran.err) == (1, True)
     assert adjudica("status", "--json", study=study).json["raters"] == 0
+
+
+@pytest.mark.sqlite_only
+def test_nothing_of_a_longer_item_stays_on_screen_under_a_shorter_one(new_study):
+    study = new_study()
+    add_items(study, [Item("tall", ("old words\n" * 12,)), Item("short", ("new words",))])
+    new_round(study, Plan("first", ["ana"], items=["tall"]))
+    new_round(study, Plan("second", ["ana"], items=["short"]))
+    with labelling(study) as terminal:
+        terminal.wait_for("0 of 1 done")
+        terminal.wait_for(lambda text: "old words" in text and not terminal.read(0.2))
+        terminal.send("y")
+        terminal.wait_for(
+            lambda text: all(part in text for part in ("─ short ─", "new words", "✓ tall: yes"))
+        )
+        assert "old words" not in terminal.text

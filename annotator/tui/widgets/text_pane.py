@@ -1,7 +1,6 @@
 """A scrolling text of any size, which draws only the lines in view."""
 
 import re
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import ClassVar, NamedTuple
@@ -17,8 +16,8 @@ from adjudica.codebooks.display import visible
 from adjudica.tui.widgets.panel import Panel
 from adjudica.tui.widgets.wrapping import wrap
 
-_LINES_AT_ONCE = 1000
-_PAUSE_SECONDS = 0.001
+_LINES_AT_ONCE = 200
+_PAUSE_SECONDS = 0.01
 
 
 class Passage(NamedTuple):
@@ -66,19 +65,21 @@ class TextPane(ScrollView, Panel, can_focus=False):
 
     def find(self, words: str) -> int:
         """Mark the words from now on and go to their next place, if any. Gives the number of places."""
-        sought = (
-            re.compile(r"\s+".join(map(re.escape, words.split())), re.IGNORECASE) if words.strip() else None
-        )
-        again, self._sought, self._wrapped_for = sought == self._sought, sought, 0
-        self._wrap()
-        self._wrap_to(sys.maxsize if sought else 0)
+        pattern = r"[^\S\n]+".join(map(re.escape, words.split()))
+        sought = re.compile(pattern, re.IGNORECASE) if pattern else None
+        below = int(self.scroll_y) + self.size.height if sought == self._sought else 0
+        if sought != self._sought:
+            self._sought, self._wrapped_for = sought, 0
+            self._wrap()
+            self.refresh()
+        places = sum(len(sought.findall(_shown(passage))) for passage in self._passages) if sought else 0
+        while self._unwrapped and len(self._matches) < places and max(self._matches[-1:], default=-1) < below:
+            self._wrap_to(len(self._lines) + _LINES_AT_ONCE)
         if self._matches:
-            below = self.scroll_y + self.size.height if again else 0
             self.move(
-                int(next((y for y in self._matches if y >= below), self._matches[0]) - 1 - self.scroll_y)
+                next((y for y in self._matches if y >= below), self._matches[0]) - 1 - int(self.scroll_y)
             )
-        self.refresh()
-        return len(self._matches)
+        return places
 
     def on_resize(self) -> None:
         self._wrap()
@@ -125,7 +126,7 @@ class TextPane(ScrollView, Panel, can_focus=False):
         self._unwrapped = (
             Passage(line, passage.style)
             for passage in self._passages
-            for paragraph in visible(passage.text).expandtabs(4).split("\n")
+            for paragraph in _shown(passage).split("\n")
             for line in self._marked_lines(paragraph, width)
         )
         self._wrap_to(int(self.scroll_y) + self.size.height + _LINES_AT_ONCE)
@@ -169,3 +170,7 @@ class TextPane(ScrollView, Panel, can_focus=False):
             self.set_subtitle("▼ more")
         else:
             self.set_subtitle(f"▼ {below:,} more" if below > 0 else "▲ end" if self.scroll_y else "")
+
+
+def _shown(passage: Passage) -> str:
+    return visible(passage.text).expandtabs(4)
