@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 CODE := annotator judges stores exports codebooks
 
-.PHONY: demo test lint check-install commands bench screenshots install dev linked clean
+.PHONY: demo test lint check-install commands format-study bench screenshots install dev linked clean
 
 demo: install
 	@$(BIN)/python -m adjudica demo
@@ -25,6 +25,10 @@ check-install: dev
 # Rewrites docs/commands.md, and adds what is new to the list of public names.
 commands: dev
 	PYTHONPATH=tests $(BIN)/python tests/list_commands.py
+
+# Once for each new format, whose study is then never touched again.
+format-study: dev
+	PYTHONPATH=tests $(BIN)/python tests/promises/make_study.py
 
 screenshots: dev
 	PYTHONPATH=tests $(BIN)/python tests/screenshots.py

@@ -56,5 +56,15 @@ def test_the_commands_and_flags_that_a_page_shows_exist(page, known):
             assert set(re.findall(r" (--[a-z-]+)", line)) <= {*flags(known[path]), "--help"}, line
 
 
+@each_page
+def test_the_flags_files_and_make_targets_that_a_page_names_exist(page, known):
+    text, everywhere = prose(page), {flag for context in known.values() for flag in flags(context)}
+    if page.name != "figures.md":
+        assert set(re.findall(r"`(--[a-z-]+)", text)) <= everywhere | {"--help"}
+    assert [path for path in re.findall(r"`(tests/[\w/.]+)[` ]", text) if not (ROOT / path).exists()] == []
+    targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text("utf-8"), re.MULTILINE)
+    assert set(re.findall(r"(?:`|\$ )make ([a-z-]+)", page.read_text("utf-8"))) <= set(targets)
+
+
 def test_the_page_of_commands_is_up_to_date():
     assert (ROOT / "docs" / "commands.md").read_text("utf-8") == commands_page(), "run `make commands`"
