@@ -11,11 +11,10 @@ from psycopg.abc import Buffer
 from psycopg.adapt import Dumper, Loader
 from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import Connection, create_engine
-from sqlalchemy.dialects.postgresql.base import PGCompiler, PGDDLCompiler
+from sqlalchemy.dialects.postgresql.base import PGCompiler
 from sqlalchemy.dialects.sqlite import dml
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.schema import CreateIndex
 
 from adjudica.codebooks.display import without_passwords
 from adjudica.codebooks.errors import UsageError
@@ -248,12 +247,3 @@ def _on_conflict(clause: Any, compiler: PGCompiler, **options: Any) -> str:
     """SQLite took this clause from PostgreSQL, whose own class has only this one attribute more."""
     clause.constraint_target = None
     return str(getattr(compiler, f"visit_{clause.__visit_name__}")(clause, **options))
-
-
-@compiles(CreateIndex, "postgresql")
-def _create_index(create: CreateIndex, compiler: PGDDLCompiler, **options: Any) -> str:
-    """Partial wherever it is on SQLite. A `postgresql_where` in the models would load this dialect at every start."""
-    settings = create.element.dialect_options
-    settings["postgresql"]["where"] = settings["sqlite"]["where"]
-    statement = str(compiler.visit_create_index(create, **options))  # type: ignore[no-untyped-call]
-    return statement.replace("WHERE withdrawn = 0", "WHERE NOT withdrawn")  # Only SQLite takes 0 for false.

@@ -17,6 +17,8 @@ metadata = MetaData(
     }
 )
 
+# Only the migrations give an index its `postgresql_where`, which here would load that dialect at every start.
+
 CLUSTERED = {"sqlite_with_rowid": False}
 
 

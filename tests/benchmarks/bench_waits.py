@@ -54,8 +54,12 @@ def measure(bench):
     write_items(items, size)
     ids = [item.id for item in synthetic.texts(size)]
     labels.write_text("item,rater,label\n" + "".join(f"{id},r{n % 7},yes\n" for n, id in enumerate(ids)))
-    (verdicts := bench.scratch / "verdicts.csv").write_text("item,gpt\n" + "".join(f"{id},yes\n" for id in ids))
-    described = YES_NO.replace('"yes", "no"', '{ id = "yes", definition = "a scam" }, { id = "no", definition = "a fee" }')
+    (verdicts := bench.scratch / "verdicts.csv").write_text(
+        "item,gpt\n" + "".join(f"{id},yes\n" for id in ids)
+    )
+    described = YES_NO.replace(
+        '"yes", "no"', '{ id = "yes", definition = "a scam" }, { id = "no", definition = "a fee" }'
+    )
     with Study.create(bench.scratch / "study", described) as study:
         add_items(study, [Item(f"own {item.id}", item.texts) for item in synthetic.texts(100)])
         new_round(study, Plan("own", ["ana"]))

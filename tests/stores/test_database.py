@@ -73,3 +73,14 @@ def test_an_index_that_is_partial_on_sqlite_is_partial_on_postgresql(new_study):
     query = "SELECT indexname FROM pg_indexes WHERE schemaname = current_schema() AND indexdef ~ ' WHERE '"
     with new_study().read() as db:
         assert set(db.exec_driver_sql(query).scalars()) == partial != set()
+
+
+@pytest.mark.postgres_only
+def test_an_index_is_partial_on_postgres_wherever_it_is_on_sqlite(new_study):
+    indexes = [index for table in metadata.tables.values() for index in table.indexes]
+    query = "SELECT indexname FROM pg_indexes WHERE schemaname = current_schema() AND indexdef ~ ' WHERE '"
+    with new_study().read() as db:
+        partial = set(db.exec_driver_sql(query).scalars())
+    assert partial == {
+        index.name for index in indexes if index.dialect_options["sqlite"]["where"] is not None
+    }

@@ -177,7 +177,10 @@ def test_a_ruling_made_meanwhile_stands_over_the_imported_one(new_study, pauses)
     bring_labels(study)
     for _ in ("as recorded", "as rebuilt"):
         with study.write() as db:
-            assert {one.item: one.value for one in rulings.current(db, [1, 2]).values()} == {1: "yes", 2: "no"}
+            assert {one.item: one.value for one in rulings.current(db, [1, 2]).values()} == {
+                1: "yes",
+                2: "no",
+            }
             rulings.rebuild(db)
     assert len(rows(study, select(ruling_event).where(ruling_event.c.item == 2))) == 2
 

@@ -145,7 +145,12 @@ def upgrade() -> None:
         sa.UniqueConstraint("id", name=op.f("uq_item_id")),
     )
     op.create_index(
-        op.f("ix_item_shuffle"), "item", ["shuffle"], unique=False, sqlite_where=sa.text("withdrawn = 0")
+        op.f("ix_item_shuffle"),
+        "item",
+        ["shuffle"],
+        unique=False,
+        sqlite_where=sa.text("withdrawn = 0"),
+        postgresql_where=sa.text("NOT withdrawn"),
     )
     op.create_table(
         "job",
@@ -391,6 +396,7 @@ def upgrade() -> None:
         ["rater", "pk"],
         unique=False,
         sqlite_where=sa.text("batch IS NULL"),
+        postgresql_where=sa.text("batch IS NULL"),
     )
     op.create_index(
         op.f("ix_label_event_undoes"),
@@ -398,6 +404,7 @@ def upgrade() -> None:
         ["undoes"],
         unique=False,
         sqlite_where=sa.text("undoes IS NOT NULL"),
+        postgresql_where=sa.text("undoes IS NOT NULL"),
     )
     op.create_table(
         "reply",
@@ -481,6 +488,7 @@ def upgrade() -> None:
         ["rater", "pk"],
         unique=False,
         sqlite_where=sa.text("batch IS NULL"),
+        postgresql_where=sa.text("batch IS NULL"),
     )
     op.create_index(
         op.f("ix_ruling_event_undoes"),
@@ -488,6 +496,7 @@ def upgrade() -> None:
         ["undoes"],
         unique=False,
         sqlite_where=sa.text("undoes IS NOT NULL"),
+        postgresql_where=sa.text("undoes IS NOT NULL"),
     )
     op.create_table(
         "verdict",
@@ -529,6 +538,7 @@ def upgrade() -> None:
         ["question", "judge", "item"],
         unique=True,
         sqlite_where=sa.text('"current"'),
+        postgresql_where=sa.text('"current"'),
     )
     op.create_table(
         "block_member",
