@@ -1,14 +1,18 @@
 """kill -9 at random moments of the work. KILLS says how many in all; `-s` shows where they fell."""
 
 import fcntl
+import mmap
 import os
 import random
 import re
 import signal
+import sys
 import time
 from collections import Counter
+from pathlib import Path
 
 import pytest
+from sqlalchemy import Engine, event
 
 from adjudica.study.labelling import Labelling
 from support.forks import Child, ForkedTerminal, program
@@ -18,6 +22,7 @@ from support.studies import answers
 
 KILLS = int(os.environ.get("KILLS", 0))
 EACH = max(KILLS // (len(NAMES) + 1), 1)
+_FILE_EVENTS = ("open", "os.rename", "os.remove", "shutil.rmtree")
 _WRITE_LOCK_BYTE = 120
 
 
@@ -46,29 +51,44 @@ def activity(study):
     return "writing a file" if any(study.parent.glob("out/.adjudica-*.tmp/*")) else "between writes"
 
 
-def started(work):
+def started(work, pause_at=None):
+    """The child, and how many steps it took before it paused or ended.
+
+    A step is an SQL statement or a use of a file: on a busy machine, the clock says little of how far it has got.
+    """
+    steps = memoryview(mmap.mmap(-1, 8)).cast("q")
+
+    def step(*_):
+        steps[0] += 1
+        if steps[0] == pause_at:
+            os.kill(os.getpid(), signal.SIGSTOP)
+
+    def counted():
+        event.listen(Engine, "before_cursor_execute", step)
+        sys.addaudithook(
+            lambda name, about: name in _FILE_EVENTS and str(work.place) in str(about[0]) and step()
+        )
+        program(*work.arguments)
+
     work.reset()
-    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-        return Child(
-            lambda: program(*work.arguments), dict.fromkeys((1, 2), nowhere.fileno())
-        ), time.monotonic()
+    with Path(os.devnull).open("wb") as nowhere:
+        child = Child(counted, dict.fromkeys((1, 2), nowhere.fileno()))
+    assert child.poll(os.WUNTRACED) in (None, 0)
+    return child, steps[0]
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_killed_command_leaves_all_or_nothing_and_can_be_run_again(name, tmp_path):
     chance, fell = random.Random(name), Counter()
     with long_command(name, tmp_path, tmp_path / "place", 200 if KILLS else 40) as work:
-        child, start = started(work)
-        assert child.wait() == 0
-        seconds = time.monotonic() - start
+        _, steps = started(work)
         while fell.total() < EACH:
-            child, start = started(work)
-            time.sleep(delay := chance.uniform(0, seconds))
+            child, _ = started(work, pause_at=chance.randint(1, steps))
+            child.send_signal(signal.SIGCONT)
+            time.sleep(chance.uniform(0, 0.003))
             if doing := kill(child, work.study, once_writing=fell.total() % 2 == 0):
                 fell[f"{doing}, left {work.left()}"] += 1
                 work.finish()
-            elif child.returncode == 0:
-                seconds = max(delay, 0.8 * seconds)
     print(f"\n{name}: {dict(fell)}")
 
 
