@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event, Thread
 
+from sqlalchemy import event
 from sqlalchemy.exc import DBAPIError
 
 from adjudica.codebooks.errors import AdjudicaError
@@ -31,7 +32,6 @@ def reading_until(stop: Event) -> Iterator[None]:
 
 
 def give_up_if_stopped() -> None:
-    """For a read that has to wait before it can begin."""
     if (stop := _stop.get()) is not None and stop.is_set():
         raise StoppedError
 
@@ -51,11 +51,12 @@ def _watched(database: Database, db: Connection, stop: Event) -> Iterator[None]:
     ended, driver = Event(), db.connection.driver_connection
 
     def watch() -> None:
-        # Again and again, since an interruption between two statements does nothing.
+        # Again and again, since an interruption just before a statement begins does nothing.
         while not ended.wait(_WATCH_SECONDS):
             if stop.is_set():
                 database.interrupt(driver)
 
+    event.listen(db, "before_execute", lambda *_statement: give_up_if_stopped())
     watcher = Thread(target=watch, daemon=True)
     watcher.start()
     try:

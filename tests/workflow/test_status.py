@@ -136,9 +136,13 @@ def test_a_read_that_is_called_off_ends_and_harms_nothing_after_it(new_study):
     with reading_until(stop):
         with study.read() as db:
             assert items.count(db) == 1
-        stop.set()
+        threading.Timer(0.3, stop.set).start()
         with pytest.raises(StoppedError), study.read() as db:
             db.execute(endless)
+        counts = []
+        with pytest.raises(StoppedError), study.read() as db:
+            counts.append(items.count(db))
+        assert counts == []
         add_labels(study, "ana", {"i1": "yes"})
     assert status(study).labels == 1
 
