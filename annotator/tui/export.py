@@ -211,7 +211,7 @@ class ExportScreen(StudyScreen):
             self.query_one(OptionList).replace_option_prompt_at_index(index, self._option(name))
         show = self.query_one("#preview", Static).update
         show("Checking…")
-        self.compute(
+        self.look_up(
             lambda: preview(self.study, options),
             lambda draft: show(_described(draft)),
             lambda error: show(literal(str(error), "$text-error")),

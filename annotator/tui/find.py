@@ -267,5 +267,6 @@ def _excerpt(text: str, words: Sequence[str], width: int) -> Text:
     place = next((at for word in words if (at := text.lower().find(word.lower())) >= 0), 0)
     start = place - width // 4 if place > width // 2 else 0
     excerpt = cell("…" * bool(start) + text[start : start + width * 5] or "(no text)", width)
-    excerpt.highlight_words(words, "bold underline", case_sensitive=False)
+    if words:  # No words would match between every two letters, and each match is drawn apart.
+        excerpt.highlight_words(words, "bold underline", case_sensitive=False)
     return excerpt

@@ -220,7 +220,7 @@ class JudgesScreen(StudyScreen):
             else:
                 limited("")
 
-        self.compute(forecast, confirm, group="plan")
+        self.look_up(forecast, confirm, group="plan")
 
     def _start(self, judges: Sequence[Judge], covered: scope.Scope, limit: float | None = None) -> None:
         if busy := [judge.name for judge in judges if self._runs.active(judge.name)]:

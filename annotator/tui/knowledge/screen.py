@@ -191,7 +191,7 @@ class KnowledgeScreen(FiguresScreen):
 
         if chosen := self._comparison():
             study = self.study
-            self.compute(lambda: find_flips(study, *chosen), found, group="items")
+            self.look_up(lambda: find_flips(study, *chosen), found, group="items")
 
     def action_vote(self) -> None:
         def added(name: str) -> None:
