@@ -25,6 +25,7 @@ _PAUSE_SECONDS = 0.008
 """Several times as long as a waiting writer takes to try again."""
 _POLL_SECONDS = 0.02
 _QUIET_SECONDS = 1
+_COMMITTED = "The change itself is saved, and the next command that needs it will finish applying it."
 
 
 class Job:
@@ -70,10 +71,10 @@ class Job:
             try:
                 _take_steps(self._study, self.moved)
             except StoreError as error:
-                raise type(error)(
-                    error.message,
-                    f"{error.hint}\nThe change itself is saved, and the next command will finish applying it.",
-                ) from None
+                raise type(error)(error.message, f"{error.hint}\n{_COMMITTED}") from None
+            except KeyboardInterrupt:
+                self._study.tell(_COMMITTED)
+                raise
 
 
 @contextmanager

@@ -164,6 +164,21 @@ def test_two_imports_at_once_double_nothing(new_study, pauses, bring, added):
     assert counts(study) == (2 + added[0], *added[1:])
 
 
+def test_ctrl_c_after_the_commit_says_that_the_import_stands(new_study, pauses):
+    study, told = new_study(), []
+
+    def interrupt():
+        if is_midway(study):
+            raise KeyboardInterrupt
+
+    pauses.do, study.tell = interrupt, told.append
+    with pytest.raises(KeyboardInterrupt):
+        bring_items(study)
+    pauses.do = lambda: None
+    assert "is saved" in told[0]
+    assert counts(study) == (6, 0, 0, 0)
+
+
 def test_a_ruling_made_meanwhile_stands_over_the_imported_one(new_study, pauses):
     study = new_study(items=2)
 
