@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
+import sniffio
 
 from adjudica.codebooks.addresses import is_loopback
 from adjudica.codebooks.display import one_line
@@ -76,6 +77,8 @@ class HttpProvider:
         return self._key.scrub(text).encode(errors="replace").decode()
 
     async def _send(self, connection: httpx.AsyncHTTPTransport, request: Request) -> httpx.Response:
+        # httpx would work this out some twenty times in each request.
+        sniffio.current_async_library_cvar.set("asyncio")
         message = httpx.Request(
             "POST",
             self._url,
