@@ -13,7 +13,6 @@ from support.model_server import ModelServer
 from support.studies import add_items
 
 CALLS, CONNECTIONS, TRIALS = 2000, 64, 3
-MANY_CALLS = 100_000
 TEXT = "They charged a fee that nobody could explain. " * 22
 BARE = f"""
 import asyncio, ssl, sys, httpx
@@ -55,7 +54,3 @@ def measure(bench):
     bare, first, again = (median(spent.wall for spent in column) for column in zip(*trials, strict=True))
     yield Row("`judge run`", CALLS, first, bare, "a bare httpx loop", 1.3)
     yield Row("`judge run`, all stored", CALLS, again, bare, "a bare httpx loop", 0.4)
-    if bench.sizes[-1] > MANY_CALLS:  # It takes minutes, so only the full run has it.
-        with ModelServer(record=False) as server:
-            peak = runner(bench.scratch / "many", server, MANY_CALLS)(MANY_CALLS).peak
-        yield Row("`judge run`, memory", MANY_CALLS, peak, trials[0][1].peak, f"{CALLS:,} calls", unit="MiB")

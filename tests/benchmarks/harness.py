@@ -1,4 +1,4 @@
-"""What every benchmark uses. `make bench` runs them all and prints one Markdown table.
+"""What every benchmark uses. `make bench` runs them and prints one Markdown table.
 
     make bench
     make bench BENCH="scaling agreement --sizes 1000 100000 --keep /tmp/studies"

@@ -19,6 +19,7 @@ from harness import Bench, Row
 
 HERE = Path(__file__).parent
 NAMES = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
+ONLY_WHEN_NAMED = {"long_run"}
 HEADER = "| What | Size | Ours | Baseline | Ratio | Target | Holds |\n|---|--:|--:|---|--:|--:|---|"
 
 
@@ -99,7 +100,7 @@ def main():
             return 0
         print(f"{machine()}\n\n{HEADER}", flush=True)
         outcomes = []
-        for name in asked.names or NAMES:
+        for name in asked.names or [name for name in NAMES if name not in ONLY_WHEN_NAMED]:
             start = time.monotonic()
             outcomes.append(report(name, asked.sizes, kept))
             print(f"  {name} took {time.monotonic() - start:.0f} s", file=sys.stderr)
