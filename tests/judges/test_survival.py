@@ -14,6 +14,19 @@ from support.judging import KEY, add_judge, number_in, run_judges, running, unti
 from support.model_server import DROP, Response, error
 
 
+def hold_replies(server):
+    """Until the list that it gives is cleared."""
+    held = [True]
+
+    async def respond(request):
+        while held:
+            await asyncio.sleep(0.01)
+        return "no"
+
+    server.respond = respond
+    return held
+
+
 def truth(number):
     return "yes" if number % 3 else "no"
 
@@ -58,14 +71,7 @@ def test_a_misbehaving_server_and_a_kill_halfway(new_study, server):
 
 @pytest.mark.sqlite_only
 def test_two_runs_at_once_pay_for_each_item_once(new_study, server):
-    study, held = new_study(items=60), [True]
-
-    async def respond(request):
-        while held:
-            await asyncio.sleep(0.01)
-        return "no"
-
-    server.respond = respond
+    study, held = new_study(items=60), hold_replies(server)
     add_judge(study, "j", server)
     with running(study) as first:
         until(lambda: server.count)
@@ -77,14 +83,7 @@ def test_two_runs_at_once_pay_for_each_item_once(new_study, server):
 
 
 def test_ctrl_c_keeps_the_calls_in_flight(new_study, server):
-    study, held = new_study(items=60), [True]
-
-    async def respond(request):
-        while held:
-            await asyncio.sleep(0.01)
-        return "no"
-
-    server.respond = respond
+    study, held = new_study(items=60), hold_replies(server)
     add_judge(study, "j", server, "--concurrency", 4)
     with running(study) as process:
         until(lambda: server.count == 4)

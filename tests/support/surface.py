@@ -2,12 +2,19 @@
 
 import inspect
 import re
+from dataclasses import fields, is_dataclass
+from typing import get_args
 
 import typer.main
 
 import adjudica
 from adjudica.cli.main import program
+from adjudica.stats.estimate import Estimate
+from adjudica.study.measures.results import Agreement, Ranking
 
+RESULTS = {"agreement": Agreement, "rank": Ranking}
+_LIKE_ANOTHER = {"ceiling", "floor", "apart"}
+"""Their keys are among those of `judges` or `parts`."""
 _SHARED = {"--study", "--json"}
 _TYPE = re.compile(r" <[\w\[\]]+>$")
 _INTRODUCTION = """# Commands
@@ -58,7 +65,20 @@ def public_names():
                 names.append(" ".join(filter(None, (path, option, choice))))
     for name in adjudica.__all__:
         names += _python_names(f"adjudica.{name}", getattr(adjudica, name))
+    for command, result in RESULTS.items():
+        names += [f"adjudica {command} --json gives {key}" for key in result_keys(result)]
     return names
+
+
+def result_keys(kind):
+    """As dotted paths. These results are printed field by field, so a field's name is public."""
+    for part in get_args(kind):
+        yield from result_keys(part)
+    for field in fields(kind) if is_dataclass(kind) and kind is not Estimate else ():
+        yield field.name
+        if field.name in _LIKE_ANOTHER:
+            continue
+        yield from (f"{field.name}.{key}" for key in result_keys(field.type))
 
 
 def _python_names(path, thing):
