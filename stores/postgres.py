@@ -176,8 +176,9 @@ class PostgresDatabase(Database):
         try:
             connection = psycopg.connect(autocommit=True, **self._settings)
         except psycopg.Error as error:
+            why = _first_line(error).rpartition("failed: ")[2].removeprefix("FATAL: ")
             raise ConnectionLostError(
-                f"Cannot connect to {self.name}: {_first_line(error).removeprefix('connection failed: ')}.",
+                f"Cannot connect to {self.name}: {why}.",
                 "Check the address and that the server is running. "
                 "A password goes in ~/.pgpass or $PGPASSWORD.",
             ) from None

@@ -113,6 +113,7 @@ class AnsweringScreen(StudyScreen, inherit_bindings=False):
         self.attempt(run)
 
     def attempt(self, run: Callable[[], object]) -> None:
+        self.app.clear_error()
         with self.app.reporting():
             try:
                 run()

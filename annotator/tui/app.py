@@ -56,6 +56,7 @@ class AdjudicaApp(App[None]):
         self.person = person
         """Who is at the keyboard, once they have said."""
         self._first_screen = first_screen
+        self._complained = False
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = preferred_theme()
@@ -103,7 +104,15 @@ class AdjudicaApp(App[None]):
             yield
         except (AdjudicaError, OSError) as error:
             shown = from_system(error) if isinstance(error, OSError) else error
+            self.clear_notifications()
             self.notify(visible(str(shown)), severity="error", markup=False, timeout=12)
+            self._complained = True
+
+    def clear_error(self) -> None:
+        """Before the next action, to which an earlier "not saved" would seem to refer."""
+        if self._complained:
+            self._complained = False
+            self.clear_notifications()
 
     async def run_action(self, *args: Any, **kwargs: Any) -> bool:
         with self.reporting():

@@ -43,8 +43,11 @@ async def test_a_lost_connection_is_reported_and_the_item_stays(remote):
         await press(pilot, "n")
         assert "not saved" in shown(pilot) and PASSWORD not in shown(pilot)
         assert f"Text of item {second[1:]}" in shown(pilot) and len(answers(study)) == 1
+        await press(pilot, "n")
+        assert len(pilot.app._notifications) == 1
         relay.down = False
         await press(pilot, "n")
+        assert "not saved" not in shown(pilot)
     assert answers(study)[second, "scam", "ana"] == "no"
     assert len(rows(study, select(label_event))) == 2
 

@@ -218,3 +218,15 @@ async def test_a_long_text_can_be_searched_and_read_to_its_end_before_it_is_all_
         assert "line 4999." in shown(pilot)
         await press(pilot, "up")
         assert "▼ 1 more" in shown(pilot)
+
+
+@pytest.mark.sqlite_only
+async def test_a_frame_that_is_thrown_away_does_not_count_as_drawn(new_study):
+    study = new_study(items=3)
+    async with opened(study, LabelScreen, "ana") as pilot:
+        with pilot.app.batch_update():
+            await press(pilot, "y", "n")
+        await press(pilot, "home")
+        assert list(answers(study).values()) == ["yes"]
+        await press(pilot, "n")
+    assert sorted(answers(study).values()) == ["no", "yes"]

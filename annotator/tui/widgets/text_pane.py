@@ -99,7 +99,8 @@ class TextPane(ScrollView, Panel, can_focus=False):
         self._wrap()
         self._inks = {}
         strips = super().render_lines(crop)
-        if self._when_drawn is not None and self._wrapped_for:
+        # Within a batch, as at the start, Textual renders a frame and throws it away.
+        if self._when_drawn is not None and self._wrapped_for and not self.app._batch_count:
             drawn, self._when_drawn = self._when_drawn, None
             drawn()
         return strips
