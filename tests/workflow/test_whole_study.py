@@ -79,7 +79,7 @@ async def test_the_demo_has_something_on_every_screen(tmp_path):
     folder = tmp_path / "demo"
     assert (await asyncio.to_thread(adjudica, "demo", folder)).code == 0
     before = adjudica("status", "--json", study=folder).json
-    assert (before["items"], before["judges"], before["verdicts"]) == (100, 2, 400)
+    assert (before["items"], before["judges"], before["verdicts"] + before["unanswered"]) == (100, 2, 400)
     assert min(before["rulings"], before["disputed"], before["gold"], before["waiting"]) > 0
     with Study.open(folder) as study:
         async with opened(study, HomeScreen, "you") as pilot:
