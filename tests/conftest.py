@@ -1,9 +1,14 @@
 import os
+import sqlite3
+from contextlib import closing
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from shutil import copytree
 
 import pytest
 
+from adjudica.stores.sql import new_id
 from adjudica.study.core import Study
 from support.postgres import Postgres, programs
 from support.studies import YES_NO, add_items
@@ -69,13 +74,33 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session")
+def create_study(tmp_path_factory):
+    """As `Study.create`. A folder gets a copy of an earlier study with that codebook, which spares the migration."""
+
+    @cache
+    def template(codebook):
+        with Study.create(tmp_path_factory.mktemp("template"), codebook) as study:
+            return study.folder
+
+    def create(location, codebook):
+        if not isinstance(location, Path):
+            return Study.create(location, codebook)
+        copytree(template(codebook), location, dirs_exist_ok=True)
+        with closing(sqlite3.connect(location / "study.db")) as db, db:
+            db.execute("UPDATE study SET id = ?, name = ?", (new_id(), location.name))
+        return Study.open(location)
+
+    return create
+
+
 @pytest.fixture
-def new_study(new_location):
+def new_study(new_location, create_study):
     """Makes studies with items i1, i2, ... and closes them afterwards."""
     opened = []
 
     def make(codebook=YES_NO, items=0):
-        opened.append(Study.create(new_location(f"study{len(opened) or ''}"), codebook))
+        opened.append(create_study(new_location(f"study{len(opened) or ''}"), codebook))
         if items:
             add_items(opened[-1], items)
         return opened[-1]
