@@ -21,6 +21,7 @@ class ItemView(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self._shared, self._first, self._second = TextPane("shared"), TextPane("first"), TextPane("second")
+        self._shared_lines: int | None = None
 
     def compose(self) -> ComposeResult:
         yield self._shared
@@ -43,7 +44,8 @@ class ItemView(Vertical):
             shared = [*lead, *(_passages(item.prompt) if item.prompt else [])]
             width = max(self.size.width or self.app.size.width, 8) - 4
             lines = sum(len(line) // width + 1 for part in shared for line in part.text.split("\n"))
-            self._shared.styles.height = lines + 2
+            if lines != self._shared_lines:  # Setting a height lays the screen out again, even the same one.
+                self._shared_lines, self._shared.styles.height = lines, lines + 2
             self._shared.show(title, shared)
             self._second.show(sides[1], _passages(item.texts[1]))
             self._first.show(sides[0], _passages(item.texts[0]), when_drawn)
