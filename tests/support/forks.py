@@ -44,7 +44,11 @@ def _exit_code(work, streams):
     try:
         for number, descriptor in streams.items():
             os.dup2(descriptor, number)
-        sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
+        # New streams, since the parent's remember what kind of file they were opened on.
+        for number, name in enumerate(("stdin", "stdout", "stderr")):
+            stream = os.fdopen(number, "w" if number else "r", buffering=1, encoding="utf-8", closefd=False)
+            setattr(sys, name, stream)
+            setattr(sys, f"__{name}__", stream)
         work()
     except SystemExit as ending:
         return ending.code or 0
