@@ -105,7 +105,7 @@ def test_a_kill_loses_no_confirmed_label_and_the_next_start_resumes(new_study):
                 seconds = time.monotonic() - start
                 terminal.wait_for(lambda text, done=item: f"item {done[1:]}." not in text)
             last = answer(terminal, pressed, chance)
-            time.sleep(chance.uniform(0, seconds))
+            time.sleep(seconds * chance.random() ** 8)  # The save comes early in that time.
             doing = kill(terminal.process, study.folder)
             terminal.wait_for_exit()
         stored = {item: value for (item, _, _), value in answers(study).items()}
