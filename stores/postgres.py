@@ -1,5 +1,6 @@
 """A study on a PostgreSQL server. Writers take turns, as in SQLite, so the same code is right on both."""
 
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -193,6 +194,8 @@ class _AdvisoryLock:
     def __init__(self, database: PostgresDatabase, held: set["_AdvisoryLock"], key: int) -> None:
         self._database, self._held, self._key = database, held, key
         self._db: Connection | None = None
+        self._in_use = threading.Lock()
+        """One thread may be checking while another releases."""
 
     def take(self) -> bool:
         if self._db is None:
@@ -208,12 +211,14 @@ class _AdvisoryLock:
 
     def check(self) -> None:
         """A lock goes with its connection, and whoever counted on it must not write on a new one."""
-        if (db := self._db) is not None:
-            driver: Any = db.connection.driver_connection
-            driver.execute("SELECT 1")
+        with self._in_use:
+            if self._db is not None:
+                driver: Any = self._db.connection.driver_connection
+                driver.execute("SELECT 1")
 
     def release(self) -> None:
-        db, self._db = self._db, None
+        with self._in_use:
+            db, self._db = self._db, None
         self._held.discard(self)
         if db is not None:
             with suppress(DBAPIError):
