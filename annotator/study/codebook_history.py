@@ -15,8 +15,8 @@ from adjudica.stores.sql import Connection
 from adjudica.stores.studies import Document
 from adjudica.study import revisions
 from adjudica.study.cases import Dispute, cases
-from adjudica.study.core import Study
-from adjudica.study.locations import Location, connect
+from adjudica.study.core import StoredStudy, Study
+from adjudica.study.locations import Location
 from adjudica.study.revisions import CODEBOOK
 from adjudica.study.succession import successors
 
@@ -77,7 +77,7 @@ def history(study: Study) -> list[Revision]:
 
 def text_of(study: Study, version: int | None = None) -> str:
     """The file as it last stood under that version."""
-    with study.read() as db:
+    with study.read(midway=True) as db:
         for document in studies.documents(db, CODEBOOK):
             if version in (None, document.version):
                 return document.text
@@ -100,15 +100,11 @@ def to_recheck(study: Study) -> int:
 def preview(location: Location, text: str) -> Revision | None:
     """The revision that this text would make in the study there, if any. Nothing is kept."""
     codebook = parse_codebook(text)
-    database = connect(location)
-    try:
-        with database.write() as db:
-            before = studies.documents(db, CODEBOOK, limit=1)[0].version
-            revisions.adopt(db, text, codebook)
-            latest = _revisions(db, limit=1)[0]
-            db.rollback()
-    finally:
-        database.close()
+    with StoredStudy.open(location) as study, study.write() as db:
+        before = studies.documents(db, CODEBOOK, limit=1)[0].version
+        revisions.adopt(db, text, codebook)
+        latest = _revisions(db, limit=1)[0]
+        db.rollback()
     return latest if latest.version != before else None
 
 

@@ -176,6 +176,13 @@ class Study:
         self.close()
 
 
+class StoredStudy(Study):
+    """A study as its database has it: no editable copy is read, adopted or restored."""
+
+    def editable(self, name: str) -> tuple[str, bool]:
+        return "", False
+
+
 def _refuse_another_codebook(path: Path, text: str) -> None:
     if path.exists() and read_text_file(path) != text:
         raise AdjudicaError(

@@ -162,12 +162,17 @@ class Labelling:
 
     def progress(self, round_pk: int) -> tuple[int, int]:
         """How many items were done before `finished` began to count, of how many. Safe on another thread."""
-        with self.study.read() as db:
-            with self._writing:
-                finished = self.finished
-                rounds.every(db)  # The first read fixes what this transaction sees.
-            done, total = self.worklist.progress(db, round_pk)
-        return done - finished, total
+        while True:
+            finished = self._finished_so_far()
+            with self.study.read() as db:
+                # An answer saved as the read began may or may not be in it.
+                if finished == self._finished_so_far():
+                    done, total = self.worklist.progress(db, round_pk)
+                    return done - finished, total
+
+    def _finished_so_far(self) -> int:
+        with self._writing:
+            return self.finished
 
     def _current(self) -> Task:
         if self.task is None:

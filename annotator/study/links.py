@@ -14,7 +14,7 @@ from adjudica.stores.database import StoreError
 from adjudica.stores.links import Link as Link
 from adjudica.stores.sql import Connection
 from adjudica.study import people
-from adjudica.study.core import Study
+from adjudica.study.core import StoredStudy, Study
 
 PRIVATE_FAULTS = (StoreError, OSError)
 """Their messages name the server's files or database, so they are not for a rater."""
@@ -84,8 +84,8 @@ def set_address(study: Study, url: str) -> None:
         links.set_address(db, url)
 
 
-class LinkedStudy(Study):
-    """A study as a link opens it: it reads no editable file, and takes answers only while the link works."""
+class LinkedStudy(StoredStudy):
+    """A study as a link opens it: it takes answers only while the link works, and adopts no half-finished edit."""
 
     link: Link
 
@@ -103,10 +103,6 @@ class LinkedStudy(Study):
     @property
     def hazard(self) -> None:
         """Whoever serves the study has been warned, and a rater could do nothing about it."""
-
-    def editable(self, name: str) -> tuple[str, bool]:
-        """A half-finished edit on the server is not the rater's to adopt, or to be stopped by."""
-        return "", False
 
     @contextmanager
     def write_answers(self, *, midway: bool = False) -> Iterator[Connection]:

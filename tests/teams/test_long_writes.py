@@ -18,6 +18,7 @@ from adjudica.study import jobs as running
 from adjudica.study import withdrawals
 from adjudica.study.blocks.auditing import begin
 from adjudica.study.blocks.filters import Filter
+from adjudica.study.codebook_history import preview
 from adjudica.study.core import Study
 from adjudica.study.importing import recording
 from adjudica.study.importing.items import import_items
@@ -29,7 +30,7 @@ from adjudica.study.rounds import Plan, new_round
 from adjudica.study.status import status
 from support.importing import saved, stored_items
 from support.rebuilding import assert_rebuilds
-from support.studies import add_items, add_verdicts, answers, edit_codebook, rows
+from support.studies import YES_NO, add_items, add_verdicts, answers, edit_codebook, rows
 
 ITEMS = "id,text\n" + "".join(f"n{n},New text {n}\n" for n in range(6))
 LABELS = "id,bo,cy,gpt,ruled\n" + "".join(f"{id},yes,no,yes,yes\n" for id in ("i1", "i2", "x1", "x2"))
@@ -290,3 +291,33 @@ def test_discarding_an_item_scans_no_table():
 def test_items_are_stored_as_plain_json():
     meta = {'a"\0': "é\ud800\n", "b": ""}
     assert items.encode(Item("1", ("é",), metadata=meta), 0)[-2:] == (to_json(meta), to_json(["", "é"]))
+
+
+def test_a_revision_is_previewed_on_the_whole_of_an_import(new_study, pauses):
+    study = new_study(items=2)
+
+    def die():
+        if is_midway(study):
+            raise Died
+
+    pauses.do = die
+    with pytest.raises(Died):
+        bring_labels(study)
+    pauses.do = lambda: None
+    (reworded,) = preview(study.location, YES_NO.replace("a scam", "a fraud")).questions
+    assert reworded.stale_labels == {"bo": 4, "cy": 4}
+
+
+def test_progress_counts_an_answer_that_is_saved_as_the_count_begins(new_study, monkeypatch):
+    study = new_study(items=5)
+    work, look = Labelling(study, "ana"), jobs.midway
+
+    def look_then_answer(db):
+        found = look(db)
+        if not work.finished:
+            work.answer("yes")
+        return found
+
+    monkeypatch.setattr(jobs, "midway", look_then_answer)
+    before, total = work.progress(work.task.round.pk)
+    assert (before + work.finished, total) == (1, 5)

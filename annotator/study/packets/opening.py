@@ -9,10 +9,10 @@ from adjudica.codebooks.typed import typed_path
 from adjudica.stores import labels
 from adjudica.stores.database import Database
 from adjudica.stores.packets import contents, file
-from adjudica.study.core import Study
+from adjudica.study.core import StoredStudy
 
 
-class Packet(Study):
+class Packet(StoredStudy):
     """It reads and writes no file but its own."""
 
     def __init__(self, path: Path, database: Database) -> None:
@@ -52,7 +52,3 @@ class Packet(Study):
     @property
     def hazard(self) -> None:
         """A packet is meant to travel."""
-
-    def editable(self, name: str) -> tuple[str, bool]:
-        """A codebook.toml that happens to lie beside the packet is not its own."""
-        return "", False
