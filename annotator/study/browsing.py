@@ -96,7 +96,7 @@ class History:
 class Browser:
     def __init__(self, study: Study, viewer: str) -> None:
         self.study, self.viewer = study, viewer
-        with study.read() as db:
+        with study.read(midway=True) as db:
             self._person = next((one.pk for one in raters.every(db) if one.name == viewer), None)
 
     def shown(self, query: Query) -> frozenset[Exposure]:
@@ -124,7 +124,7 @@ class Browser:
             return found, browsing.count(db, pending) if query.filters else 0
 
     def history(self, pk: int, shown: frozenset[Exposure]) -> History:
-        with self.study.read() as db:
+        with self.study.read(midway=True) as db:
             item = items.get(db, pk)
             if browsing.meeting(db, [pk], self._yet_to_label(db)):
                 return History(item.blinded(), withheld=True)
@@ -143,7 +143,7 @@ class Browser:
     def names(self, kind: Answers) -> list[str]:
         if kind != "verdict":
             return people.names(self.study) if kind == "label" else []
-        with self.study.read() as db:
+        with self.study.read(midway=True) as db:
             return [judge.name for judge in verdicts.judges(db)]
 
     def columns(self) -> list[str]:
@@ -219,7 +219,7 @@ class Browser:
 
     def _expose(self, seen: Iterable[tuple[int, Exposure]]) -> None:
         if seen := list(seen):
-            with self.study.write() as db:
+            with self.study.write(midway=True) as db:
                 person = people.admit(db, self.viewer).pk
                 for what in {what for _, what in seen}:
                     raters.expose(db, person, [pk for pk, its in seen if its == what], what)

@@ -50,7 +50,7 @@ def merge_targets(question: Question, old: str) -> list[str]:
 
 def undecided(study: Study) -> list[str]:
     """The questions with a rewording that nobody has called a clarification or a change."""
-    with study.read() as db:
+    with study.read(midway=True) as db:
         waiting = {version.question for version in questions.undecided(db)}
     return [question.id for pk, question in study.questions_by_pk().items() if pk in waiting]
 

@@ -93,7 +93,7 @@ def progress(study: Study) -> list[RoundProgress]:
 
 def set_closed(study: Study, name: str, closed: bool) -> None:
     """A closed round takes no more labels, and what is unfinished in it stops holding back gold."""
-    with study.write() as db:
+    with study.write(midway=True) as db:
         found = _dealt(db, name)
         if found.closed != closed:
             rounds.set_closed(db, found.pk, closed)

@@ -1,6 +1,7 @@
 """Sharpening the codebook without leaving the work. `then` is called once the codebook has been revised."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import cast
 
 from adjudica.codebooks.display import one_line, visible
@@ -78,10 +79,9 @@ def decide(screen: StudyScreen, question: Question, then: Then, number: int | No
     """Ask what the rewording in one codebook version is, or else what the undecided ones are."""
 
     def chosen(decision: str) -> None:
-        rewording.decide(
-            screen.study, question.id, cast(rewording.Decision, decision), number, screen.app.person
-        )
-        then()
+        said, by = cast(rewording.Decision, decision), screen.app.person
+        work = partial(rewording.decide, screen.study, question.id, said, number, by)
+        screen.compute(work, lambda _versions: then(), group="revise")
 
     hint = (
         "Would a careful rater answer any item differently under the new wording? Until you say, it counts "

@@ -4,8 +4,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from adjudica.codebooks.display import counted
-from adjudica.codebooks.errors import AdjudicaError, UsageError
+from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.model import Question
+from adjudica.codebooks.typed import listed, whole
 from adjudica.study import codebook_history, rewording
 from adjudica.study.revisions import CODEBOOK
 from adjudica.study.rounds import Dealt, Pick, Plan, new_round
@@ -78,11 +79,9 @@ def rename_label(screen: StudyScreen, question: Question, then: Then) -> None:
 
 def recheck(screen: StudyScreen, raters: list[str], items: int, then: Then) -> None:
     def deal(typed: dict[str, str]) -> Dealt:
-        if not all(typed[name].isdecimal() for name in ("sample", "overlap") if typed[name]):
-            raise UsageError("Items and overlap are whole numbers.")
-        sample, overlap = (int(typed[name]) if typed[name] else None for name in ("sample", "overlap"))
-        team = [name.strip() for name in typed["raters"].split(",") if name.strip()]
-        return new_round(screen.study, Plan(typed["name"], team, sample, overlap, pick=Pick.STALE))
+        sample, overlap = (whole(typed[name]) if typed[name] else None for name in ("sample", "overlap"))
+        plan = Plan(typed["name"], listed(typed["raters"]), sample, overlap, pick=Pick.STALE)
+        return new_round(screen.study, plan)
 
     def dealt(outcome: Dealt) -> None:
         screen.app.tell(str(outcome))

@@ -1,6 +1,6 @@
 """Small questions put to the user. Escape cancels each of them with None."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from textual.app import ComposeResult
@@ -11,6 +11,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from adjudica.codebooks.display import visible
+from adjudica.codebooks.errors import AdjudicaError
+from adjudica.tui.background import in_background
 from adjudica.tui.text import literal
 from adjudica.tui.widgets.bars import Hint, KeyBar
 
@@ -48,6 +50,43 @@ class Dialog(ModalScreen[T | None]):
             keys = KeyBar()
             keys.show(self._hints)
             yield keys
+
+
+class Submitting(Dialog[T]):
+    """A dialog that acts on what was typed before it closes, and so keeps that if it is refused."""
+
+    _working = False
+    _answer: T | None = None
+
+    def submit(self, work: Callable[[], T]) -> None:
+        """What the work gives is the answer. It cannot be called off, so Escape does nothing meanwhile."""
+
+        def done(answer: T) -> None:
+            self._answer = answer
+            self.on_screen_resume()
+
+        def failed(error: AdjudicaError) -> None:
+            self._set_working(False)
+            self.refuse(error)
+
+        if self.is_active and not self._working:
+            self._set_working(True)
+            in_background(self, work, done, failed, "submit")
+
+    def refuse(self, error: AdjudicaError) -> None:
+        raise error
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self._working
+
+    def on_screen_resume(self) -> None:
+        # Other work may have put its result on top of this dialog.
+        if self._answer is not None and self.is_active:
+            self.dismiss(self._answer)
+
+    def _set_working(self, working: bool) -> None:
+        self._working = working
+        self.query_children(Vertical).first().border_subtitle = "Working…" * working
 
 
 class Prompt(Dialog[str]):

@@ -16,7 +16,7 @@ from adjudica.codebooks.display import visible
 from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.files import read_text_file
 from adjudica.codebooks.scratch import scratch_folder
-from adjudica.tui.dialogs import CANCEL, Dialog
+from adjudica.tui.dialogs import CANCEL, Submitting
 from adjudica.tui.text import literal
 from adjudica.tui.widgets.bars import Hint
 
@@ -53,7 +53,7 @@ def _words(command: str) -> list[str]:
     return shlex.split(command.replace("\\", "\\\\") if os.sep == "\\" else command)
 
 
-class Write(Dialog[bool]):
+class Write(Submitting[bool]):
     """A paragraph or more. It stays open, with what was typed, if `save` refuses the text."""
 
     DEFAULT_CSS = "Write TextArea { height: auto; min-height: 5; max-height: 50vh; }"
@@ -78,9 +78,12 @@ class Write(Dialog[bool]):
         self._area.move_cursor(self._area.document.end)
 
     def action_save(self) -> None:
-        if self.is_active:
-            self._save(self._area.text.strip())
-            self.dismiss(True)
+        def save() -> bool:
+            self._save(text)
+            return True
+
+        text = self._area.text.strip()
+        self.submit(save)
 
     def action_new_line(self) -> None:
         self._area.insert("\n")

@@ -8,8 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Input, Select, Static
 
+from adjudica.codebooks.display import visible
 from adjudica.codebooks.errors import AdjudicaError
-from adjudica.tui.dialogs import CANCEL, Dialog
+from adjudica.tui.dialogs import CANCEL, Submitting
 from adjudica.tui.text import literal
 from adjudica.tui.widgets.bars import Hint
 
@@ -22,15 +23,14 @@ class Field(NamedTuple):
     choices: Mapping[str, str] | None = None
 
 
-class Form(Dialog[object]):
-    """`submit` takes the fields' text by name. What it returns is the answer; what it raises is shown."""
+class Form(Submitting[object]):
+    """`act` takes the fields' text by name, off the UI thread. It gives the answer, or raises what is to be shown."""
 
     AUTO_FOCUS = "Input, Select"
     DEFAULT_CSS = """
     Form Horizontal { height: 1; }
     Form .name { width: 14; }
     Form Input, Form Select { width: 1fr; }
-    Form #problem { color: $text-error; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         # Handled at once, so that what is typed next cannot land in the field being left.
@@ -41,10 +41,10 @@ class Form(Dialog[object]):
     ]
 
     def __init__(
-        self, title: str, fields: Sequence[Field], submit: Callable[[dict[str, str]], object]
+        self, title: str, fields: Sequence[Field], act: Callable[[dict[str, str]], object], remark: str = ""
     ) -> None:
         super().__init__(title, [Hint("tab", "tab", "next field"), Hint("enter", "⏎", "done"), CANCEL])
-        self._fields, self._submit = fields, submit
+        self._fields, self._act, self._remark = fields, act, remark
         self._entries = {field.name: _entry(field) for field in fields}
         self._chosen: dict[object, object] = {}
 
@@ -52,17 +52,14 @@ class Form(Dialog[object]):
         with VerticalScroll(can_focus=False):
             for field in self._fields:
                 yield Horizontal(Static(literal(field.label), classes="name"), self._entries[field.name])
-        yield Static(id="problem")
+        yield Static(literal(self._remark and f"\n{self._remark}"), id="remark")
 
     def on_input_submitted(self) -> None:
-        if not self.is_active:
-            return
-        try:
-            self.dismiss(
-                self._submit({name: str(entry.value).strip() for name, entry in self._entries.items()})
-            )
-        except AdjudicaError as error:
-            self.query_one("#problem", Static).update(literal(str(error)))
+        typed = {name: str(entry.value).strip() for name, entry in self._entries.items()}
+        self.submit(lambda: self._act(typed))
+
+    def refuse(self, error: AdjudicaError) -> None:
+        self.query_one("#remark", Static).update(literal(str(error), "$text-error"))
 
     def on_select_changed(self, event: Select.Changed) -> None:
         # Enter on a list only opens it, so hand on to a field where it means "done".
@@ -73,6 +70,6 @@ class Form(Dialog[object]):
 
 def _entry(field: Field) -> Input | Select[str]:
     if field.choices is None:
-        return Input(field.value, placeholder=field.hint, compact=True)
+        return Input(visible(field.value), placeholder=field.hint, compact=True)
     options = [(literal(text), key) for key, text in field.choices.items()]
     return Select(options, allow_blank=False, compact=True)

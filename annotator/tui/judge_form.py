@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widgets import Checkbox, Input, Label, Static
 
 from adjudica.codebooks.errors import AdjudicaError
-from adjudica.tui.dialogs import CANCEL, Dialog
+from adjudica.tui.dialogs import CANCEL, Submitting
 from adjudica.tui.text import literal
 from adjudica.tui.widgets.bars import Hint
 
@@ -36,7 +36,7 @@ class Tick(Checkbox):
         return super().render()
 
 
-class JudgeForm(Dialog[str]):
+class JudgeForm(Submitting[str]):
     """Stays open, with what was typed, until `add` accepts it. Gives the new judge's name."""
 
     DEFAULT_CSS = """
@@ -75,9 +75,12 @@ class JudgeForm(Dialog[str]):
             self.query_one("#model" if given["name"] else "#name").focus()
             return
         switches = {key: self.query_one(f"#{key}", Checkbox).value for key in _SWITCHES}
-        try:
+
+        def add() -> str:
             self._add(**{key: value for key, value in given.items() if value}, **switches)
-        except AdjudicaError as error:
-            self.query_one("#remark", Static).update(literal(str(error), "$text-error"))
-        else:
-            self.dismiss(given["name"])
+            return str(given["name"])
+
+        self.submit(add)
+
+    def refuse(self, error: AdjudicaError) -> None:
+        self.query_one("#remark", Static).update(literal(str(error), "$text-error"))

@@ -106,7 +106,8 @@ class JudgesScreen(StudyScreen):
             if kind == "llm":
                 self.app.ask(JudgeForm(partial(roster.add, self.study)), self._load)
             else:
-                self._load(roster.add(self.study, kind, f"baseline/{kind}").name)
+                add = partial(roster.add, self.study, kind, f"baseline/{kind}")
+                self.compute(add, lambda judge: self._load(judge.name), group=f"add {kind}")
 
         self.app.ask(Choose("Add a judge", _KINDS), chosen)
 
@@ -122,16 +123,20 @@ class JudgesScreen(StudyScreen):
 
         def install() -> None:
             self.app.tell("Getting the local LLM ready…")
-            self.compute(lambda: downloads.add_suggested(self.study), added, group="local")
+            self.compute(add, added, group="local")
 
-        def added(judge: Judge) -> None:
-            self._load(judge.name)
+        def add() -> tuple[Judge, scope.Scope]:
+            judge = downloads.add_suggested(study)
             # Labelled items first, since only those can be ranked.
             labelled = scope.Scope(sample=_LOCAL_SAMPLE, labelled=True)
-            self._start(
-                [judge], labelled if labelled.items(self.study) else scope.Scope(sample=_LOCAL_SAMPLE)
-            )
+            return judge, labelled if labelled.items(study) else scope.Scope(sample=_LOCAL_SAMPLE)
 
+        def added(ready: tuple[Judge, scope.Scope]) -> None:
+            judge, covered = ready
+            self._load(judge.name)
+            self._start([judge], covered)
+
+        study = self.study
         self.compute(downloads.download_needed, offer, group="local")
 
     def action_run(self) -> None:
@@ -161,9 +166,10 @@ class JudgesScreen(StudyScreen):
 
         def call(person: str) -> None:
             self.app.tell(f"Asking {name}…")
-            judge = roster.chosen(study, [name])[-1]
             self.compute(
-                lambda: checks.check(study, judge, viewer=person), partial(show, person), group="check"
+                lambda: checks.check(study, roster.chosen(study, [name])[-1], viewer=person),
+                partial(show, person),
+                group="check",
             )
 
         self.app.as_person(call)
@@ -176,10 +182,12 @@ class JudgesScreen(StudyScreen):
     def action_remove(self) -> None:
         name = self._selected.name
 
-        def remove() -> None:
-            roster.remove(self.study, name)
+        def removed(_nothing: None) -> None:
             self._runs.progress.pop(name, None)
             self._load()
+
+        def remove() -> None:
+            self.compute(partial(roster.remove, self.study, name), removed, group=f"remove {name}")
 
         question = Confirm(f"Remove {name}? Its replies are kept, so adding it again costs nothing.")
         self.app.ask(question, lambda yes: remove() if yes else None)
@@ -193,9 +201,10 @@ class JudgesScreen(StudyScreen):
 
     def _plan(self, names: Sequence[str]) -> None:
         study, covered = self.study, self._scope
-        judges = roster.chosen(study, names)
+        judges: list[Judge] = []
 
         def forecast() -> tuple[list[Forecast], list[str]]:
+            judges.extend(roster.chosen(study, names))
             return [forecast_run(study, judge, covered) for judge in judges], downloads.awaiting(judges)
 
         def limited(text: str) -> None:

@@ -10,8 +10,9 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.worker import get_current_worker
 
-from adjudica.codebooks.errors import AdjudicaError, from_system
+from adjudica.codebooks.errors import AdjudicaError
 from adjudica.study.core import Study, reading_until
+from adjudica.tui.background import in_background
 from adjudica.tui.dialogs import Help
 from adjudica.tui.widgets.bars import Heading, Hint, KeyBar
 
@@ -98,31 +99,7 @@ class StudyScreen(Screen[Any]):
         group: str = "compute",
     ) -> None:
         """Do slow work off the UI thread. A newer call in the same group makes an older one's result moot."""
-        app = self.app
-
-        def deliver(outcome: T | AdjudicaError) -> None:
-            if not self.is_attached:
-                return
-            with app.reporting():
-                if not isinstance(outcome, AdjudicaError):
-                    done(outcome)
-                elif failed is not None:
-                    failed(outcome)
-                else:
-                    raise outcome
-
-        def run() -> None:
-            outcome: T | AdjudicaError
-            try:
-                outcome = work()
-            except AdjudicaError as error:
-                outcome = error
-            except OSError as error:
-                outcome = from_system(error)
-            if not get_current_worker().is_cancelled:
-                app.call_from_thread(deliver, outcome)
-
-        self.run_worker(run, name=group, description=group, group=group, thread=True, exclusive=True)
+        in_background(self, work, done, failed, group)
 
     def look_up(
         self,

@@ -53,7 +53,7 @@ class Scope:
 
 
 def usual_scopes(study: Study) -> list[Scope]:
-    with study.read() as db:
+    with study.read(midway=True) as db:
         dealt = [Scope(round=each.name) for each in rounds.every(db) if each.origin == Origin.DEALT]
     return [Scope(), Scope(labelled=True), Scope(sample=20), Scope(sample=100), *dealt]
 

@@ -35,7 +35,7 @@ class Flips:
 
     def look(self, study: Study, viewer: str, pk: int) -> Flip:
         """Records that the viewer has seen the replies, before it returns them."""
-        with study.read() as db:
+        with study.read(midway=True) as db:
             item = items.get(db, pk).blinded()
             found = [
                 replies_to(db, self.result, source, self.run, [pk])[pk] for source in (None, self.source)

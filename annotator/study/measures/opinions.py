@@ -35,7 +35,7 @@ class Opinions:
 def opinions(study: Study, viewer: str, pk: int, question_id: str, *, with_verdicts: bool) -> Opinions:
     """Records that the viewer has seen what it returns, before it returns it."""
     question = study.codebook.question(question_id)
-    with study.read() as db:
+    with study.read(midway=True) as db:
         item = items.get(db, pk)
         case = next((one for one in cases(study, db, [pk]) if one.question.id == question.id), None)
         judges = {judge.pk: judge.name for judge in verdicts.judges(db)}

@@ -140,9 +140,13 @@ class BlocksScreen(StudyScreen):
         self.app.as_person(walk)
 
     def action_split(self) -> None:
+        def offer(block: Filter, ways: list[str]) -> None:
+            choice = Choose("Split by", {way: way for way in ways})
+            self.app.ask(choice, lambda by: self.app.push_screen(BlocksScreen((block, by))))
+
         if (chosen := self._chosen) is not None:
-            choice = Choose("Split by", {way: way for way in drafts.ways_to_split(self.study, chosen.filter)})
-            self.app.ask(choice, lambda by: self.app.push_screen(BlocksScreen((chosen.filter, by))))
+            ways = partial(drafts.ways_to_split, self.study, chosen.filter)
+            self.look_up(ways, partial(offer, chosen.filter), group="split")
 
     def action_deal(self) -> None:
         block = self._block()
@@ -160,8 +164,8 @@ class BlocksScreen(StudyScreen):
 
     def action_withdraw(self, withdrawn: bool) -> None:
         if isinstance(chosen := self._chosen, Audit):
-            set_withdrawn(self.study, chosen.number, withdrawn, self.app.person)
-            self.on_screen_resume()
+            work = partial(set_withdrawn, self.study, chosen.number, withdrawn, self.app.person)
+            self._then(work, lambda _audit: self.on_screen_resume())
 
     def _block(self) -> Audit | Filter:
         chosen = self._rows[self._table.cursor_row]

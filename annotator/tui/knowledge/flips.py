@@ -1,5 +1,6 @@
 """The items whose answer one source flipped, with both replies."""
 
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -9,6 +10,7 @@ from textual.containers import Horizontal
 from textual.widgets import DataTable
 
 from adjudica.codebooks.display import counted
+from adjudica.codebooks.typed import listed
 from adjudica.study.knowledge.flips import Flips
 from adjudica.tui.dialogs import Prompt
 from adjudica.tui.screen import StudyScreen
@@ -81,8 +83,8 @@ class FlipsScreen(StudyScreen):
 
     def action_deal(self) -> None:
         def deal(names: str) -> None:
-            raters = [name.strip() for name in names.split(",") if name.strip()]
-            self.app.tell(str(self._flips.deal(self.study, raters)))
+            work = partial(self._flips.deal, self.study, listed(names))
+            self.compute(work, lambda dealt: self.app.tell(str(dealt)), group=f"deal {names}")
 
         hint = "Names, with commas between. You are no longer blind to those whose replies you have seen."
         self.app.ask(Prompt(f"Who should label {counted(len(self._flips.items), 'item')}?", hint=hint), deal)

@@ -1,6 +1,7 @@
 """The knowledge test: its dot plot, its tables and its sources."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -22,7 +23,7 @@ from adjudica.tui.figures import FiguresScreen
 from adjudica.tui.judge_runs import background_runs
 from adjudica.tui.knowledge.dot_plot import DotPlot
 from adjudica.tui.knowledge.flips import FlipsScreen
-from adjudica.tui.knowledge.forms import MOST_SHOWN
+from adjudica.tui.knowledge.source_preview import MOST_SHOWN
 from adjudica.tui.knowledge.starting import offer_source, offer_test
 from adjudica.tui.places import PLACES
 from adjudica.tui.text import literal
@@ -226,8 +227,8 @@ class KnowledgeScreen(FiguresScreen):
 
     def action_remove(self) -> None:
         def remove(source: Source) -> None:
-            sources.remove(self.study, self._question, source.id)
-            self.measure()
+            work = partial(sources.remove, self.study, self._question, source.id)
+            self.compute(work, lambda _nothing: self.measure(), group="revise")
 
         if source := self._source():
             self.app.ask(

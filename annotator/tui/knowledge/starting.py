@@ -6,7 +6,7 @@ from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.kinds.base import as_number
 from adjudica.codebooks.kinds.binary import Binary
 from adjudica.codebooks.model import Question, Source
-from adjudica.codebooks.typed import typed_path
+from adjudica.codebooks.typed import listed, typed_path
 from adjudica.stats.findings import RUNS, TAU
 from adjudica.study import sources
 from adjudica.study.judging import downloads
@@ -14,8 +14,9 @@ from adjudica.study.judging.forecasts import CAVEAT
 from adjudica.study.judging.runs import Run, Work
 from adjudica.study.knowledge import plans
 from adjudica.tui.dialogs import Confirm
+from adjudica.tui.form import Field, Form
 from adjudica.tui.judge_runs import background_runs
-from adjudica.tui.knowledge.forms import Form, SourcePreview
+from adjudica.tui.knowledge.source_preview import SourcePreview
 from adjudica.tui.screen import StudyScreen
 
 _TEST_FIELDS = {
@@ -33,6 +34,11 @@ _SOURCE_FIELDS = {
 }
 
 
+def _form(title: str, hints: Mapping[str, str], typed: Mapping[str, str], remark: str) -> Form:
+    fields = [Field(name, name, hint, typed.get(name, "")) for name, hint in hints.items()]
+    return Form(title, fields, dict, remark)
+
+
 def offer_test(screen: StudyScreen, question: Question, typed: Mapping[str, str], remark: str = "") -> None:
     def confirm(ready: tuple[plans.Plan, Run, Work, str]) -> None:
         screen.app.ask(
@@ -48,7 +54,7 @@ def offer_test(screen: StudyScreen, question: Question, typed: Mapping[str, str]
         )
 
     remark = remark or "Leave it empty for the published test. Calls and cost are shown before it starts."
-    screen.app.ask(Form("Run the knowledge test", _TEST_FIELDS, typed, remark), submitted)
+    screen.app.ask(_form("Run the knowledge test", _TEST_FIELDS, typed, remark), submitted)
 
 
 def _prepare(
@@ -68,7 +74,7 @@ def _prepare(
     tau, runs, sample = number("τ"), number("Runs", whole=True), number("Items", whole=True)
     plan = plans.plan(
         screen.study,
-        [name.strip() for name in given["Judges"].split(",") if name.strip()],
+        listed(given["Judges"]),
         question=question.id,
         tau=TAU if tau is None else tau,
         runs=RUNS if runs is None else int(runs),
@@ -100,8 +106,9 @@ def offer_source(
     remark: str = "",
 ) -> None:
     def keep(source: Source) -> None:
-        sources.keep(screen.study, question, source)
-        kept()
+        screen.compute(
+            lambda: sources.keep(screen.study, question, source), lambda _nothing: kept(), group="revise"
+        )
 
     def preview(source: Source) -> None:
         known = sources.find(question, source.id)
@@ -119,4 +126,4 @@ def offer_source(
         )
 
     remark = remark or "An authority's own description of the topic. You see the text before it is kept."
-    screen.app.ask(Form("Add or replace a source", _SOURCE_FIELDS, typed, remark), submitted)
+    screen.app.ask(_form("Add or replace a source", _SOURCE_FIELDS, typed, remark), submitted)

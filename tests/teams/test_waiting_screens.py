@@ -1,0 +1,68 @@
+"""Screens while another program's job is half applied: they may wait for it, but never on the UI thread."""
+
+import threading
+import traceback
+
+import pytest
+
+from adjudica.study import core, round_upkeep
+from adjudica.study import jobs as running
+from adjudica.study.rounds import Plan, new_round
+from adjudica.tui.home import HomeScreen
+from adjudica.tui.rounds import RoundsScreen
+from support.screens import opened, press, settled, shown
+from support.studies import add_labels, add_verdicts
+
+
+@pytest.fixture
+def frozen(monkeypatch):
+    """The callers that would have kept the UI thread waiting."""
+    found = []
+
+    def watched(usual):
+        def wait(*arguments):
+            if threading.current_thread() is threading.main_thread():
+                found.append([frame.name for frame in traceback.extract_stack()[-6:-1]])
+            return usual(*arguments)
+
+        return wait
+
+    monkeypatch.setattr(core.Study, "_when_whole", watched(core.Study._when_whole))
+    monkeypatch.setattr(running, "_holding", watched(running._holding))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("keys", "outcome"),
+    [
+        (["o", "x", "y"], "closed"),
+        (["f", "enter", "a", "j"], "History"),
+        (["c", "e", "enter", "x", "enter", "enter"], "Codebook v2"),
+        (["j", "a", "down", "enter", "x", "y"], "gpt"),
+        (["b", "s"], "Split by"),
+    ],
+    ids=lambda value: "".join(value[:1]),
+)
+async def test_no_key_waits_for_a_job(new_study, frozen, keys, outcome):
+    study = new_study(items=8)
+    add_labels(study, "bo", {"i1": "yes"})
+    add_verdicts(study, "gpt", {f"i{number}": "yes" for number in range(1, 9)})
+    new_round(study, Plan("pilot", ["bo"], sample=2))
+    frozen.clear()
+    async with opened(study, HomeScreen, "ana") as pilot:
+        await press(pilot, *keys)
+        assert outcome in shown(pilot)
+    assert not frozen
+
+
+async def test_a_form_waits_for_another_job_and_then_deals_once(new_study):
+    study = new_study(items=3)
+    async with opened(study, RoundsScreen, "ana") as pilot:
+        await press(pilot, "n")
+        with running.job(study):
+            await pilot.press("enter", "enter", "escape")
+            await pilot.pause()
+            assert "Working…" in shown(pilot)
+        await settled(pilot)
+        assert pilot.app.screen.TITLE == "Rounds"
+    assert [(dealt.name, dealt.total) for dealt in round_upkeep.progress(study)] == [("pilot", 3)]
