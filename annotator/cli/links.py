@@ -9,8 +9,8 @@ import typer
 from adjudica.cli.options import JsonOption, StudyOption, open_study
 from adjudica.cli.output import picked, print_json, print_table, say, warn
 from adjudica.cli.terminal import confirmed_name
-from adjudica.codebooks.addresses import HOST, PORT
 from adjudica.codebooks.extras import require_extra
+from adjudica.codebooks.hosts import HOST, PORT
 
 app = typer.Typer(help="Make and revoke raters' private links.", no_args_is_help=True)
 

@@ -13,9 +13,9 @@ from urllib.request import getproxies, proxy_bypass
 import httpx
 import sniffio
 
-from adjudica.codebooks.addresses import is_loopback
 from adjudica.codebooks.display import one_line
 from adjudica.codebooks.errors import AdjudicaError
+from adjudica.codebooks.hosts import is_loopback
 from adjudica.codebooks.kinds.base import as_number
 from adjudica.judges.calls import Completion
 from adjudica.judges.prompts import Prompt

@@ -46,7 +46,6 @@ class Table:
     header: Sequence[str] | None = None
     """None where each row names its own columns."""
     header_in_doubt: bool = False
-    sheet: str | None = None
     decimal_comma: bool = False
     roles: Mapping[str, str] = field(default_factory=dict)
     """The columns whose meaning is known, because a known tool wrote the file."""

@@ -27,9 +27,7 @@ def read_workbook(source: Source, archive: ZipFile, options: ReadOptions) -> Tab
     sheet = _choose(source, _load(source).worksheets, options.sheet)
     with _guarded(source):
         _refuse_uncomputed(source, archive, sheet)
-    table = grid_table(source, "Excel", lambda: _lines(source, sheet), options.header_row, padded=False)
-    table.sheet = sheet.title
-    return table
+    return grid_table(source, "Excel", lambda: _lines(source, sheet), options.header_row, padded=False)
 
 
 def read_sheets(source: Source) -> tuple[dict[str, list[tuple[int, list[str]]]], datetime]:

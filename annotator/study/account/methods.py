@@ -9,9 +9,9 @@ from adjudica.codebooks.display import counted
 from adjudica.codebooks.rounds import Origin, Selection
 from adjudica.exports.columns import WHY_IN_WORDS
 from adjudica.stats.estimate import Estimate
-from adjudica.stores import batches, history, items, judging, rounds, verdicts
+from adjudica.stores import account, batches, items, judging, rounds, verdicts
+from adjudica.stores.account import Period
 from adjudica.stores.batches import Batch
-from adjudica.stores.history import Period
 from adjudica.stores.rounds import Round
 from adjudica.stores.sql import Connection
 from adjudica.study.account.facts import Facts, Flow, Measured
@@ -42,7 +42,7 @@ def methods(facts: Facts, db: Connection, gold: GoldSet) -> str:
     sentences = [
         f"The study holds {counted(items.count(db), 'item')}.",
         *(sentence.format(*map(facts.pseudonyms.within, names)) for sentence, names in named if sentence),
-        *_labelling(facts, history.labelling_period(db)),
+        *_labelling(facts, account.labelling_period(db)),
         *map(_agreement, facts.questions),
         *_rulings(facts.flow),
         *_judges(db),
@@ -147,13 +147,13 @@ def _rulings(flow: Flow) -> Iterator[str]:
 
 
 def _judges(db: Connection) -> Iterator[str]:
-    periods = history.judging_periods(db)
+    periods = account.judging_periods(db)
     statuses: dict[int, Counter[str]] = defaultdict(Counter)
     for tally in judging.tallies(db):
         statuses[tally.judge][tally.status] = tally.verdicts
     for judge in verdicts.judges(db):
         if total := (counts := statuses[judge.pk]).total():
-            served = [name for name in history.served_models(db, judge.pk) if name not in judge.model]
+            served = [name for name in account.served_models(db, judge.pk) if name not in judge.model]
             model = judge.model + f", served as {', '.join(served)}" * bool(served)
             how = "imported" if judge.imported else f"{model}; run"
             lost = {status.value: counts[status] for status in VerdictStatus if status != VerdictStatus.OK}
@@ -167,7 +167,7 @@ def _judges(db: Connection) -> Iterator[str]:
 
 def _influence(db: Connection, flow: Flow, imported: bool) -> Iterator[str]:
     if sum(verdicts.count(db).values()) and (flow.labels or flow.rulings):
-        changed = counted(history.changed_after_verdicts(db), "label")
+        changed = counted(account.changed_after_verdicts(db), "label")
         unknown = "; what people saw outside Adjudica is not recorded" * imported
         yield f"After seeing verdicts, people changed {changed} and made {counted(flow.informed, 'ruling')}{unknown}."
 

@@ -20,13 +20,11 @@ from adjudica.stores.sql import Connection, to_json
 from adjudica.stores.staging import staged
 from adjudica.study.core import Study
 from adjudica.study.importing.gathering import Gathered, gather
-from adjudica.study.importing.merging import Merge
+from adjudica.study.importing.merging import MISSING, Merge
 from adjudica.study.importing.recording import Recording
 from adjudica.study.importing.requests import LabelRequest, Report, Watch
 from adjudica.study.jobs import Job, job
-
-_MISSING = {"unsure": "can't tell", "skipped": "skipped", "refused": "refused", "unreadable": "unreadable"}
-_MISSING |= {"failed": "failed", "excluded": "excluded"}
+from adjudica.study.timeline import spoken
 
 
 def import_labels(
@@ -140,7 +138,7 @@ def _summary(merge: Merge, counts: dict[str, int], request: LabelRequest, dry_ru
             key.question for part in (merge.labels, merge.verdicts, merge.rulings) for key in part
         )
         lines.append(f"{counted(len(asked), 'question')}: {', '.join(asked)}.")
-    if missing := [f"{counts[status]:,} {words}" for status, words in _MISSING.items() if counts[status]]:
+    if missing := [f"{counts[status]:,} {spoken(status)}" for status in MISSING if counts[status]]:
         lines.append(f"Also kept, with no value: {', '.join(missing)}.")
     for name, noun, words in (
         ("items", "item", "created without text"),

@@ -13,7 +13,7 @@ from adjudica.study.importing.gathering import Gathered, Key, Said
 IMPORTED_SUFFIX = " (imported)"
 """Ends the name of an imported round, where the study has a round of its own by that name."""
 
-_MISSING = ("unsure", "skipped", "refused", "unreadable", "failed", "excluded")
+MISSING = ("unsure", "skipped", "refused", "unreadable", "failed", "excluded")
 
 Standing = dict[Key, tuple[str, str | None]]
 
@@ -53,7 +53,7 @@ class Merge:
         statuses = Counter(said.status for part in parts.values() for said in part.values())
         return {
             **{name: sum(said.value is not None for said in part.values()) for name, part in parts.items()},
-            **{status: statuses[status] for status in _MISSING},
+            **{status: statuses[status] for status in MISSING},
             "unchanged": self._unchanged,
             "replaced": self._replaced,
         }

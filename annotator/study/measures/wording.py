@@ -26,7 +26,6 @@ _REASONS = {
     "targeted": "on items not picked at random",
     "stale": "under an outdated definition",
     "later": "on items that the rater had already labelled",
-    "blank": "blank",
     "tied": "with a tied vote, which count for correlations only",
     "excluded": "excluded by a moderator",
 }
