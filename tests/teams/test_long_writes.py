@@ -19,6 +19,7 @@ from adjudica.study import withdrawals
 from adjudica.study.blocks.auditing import begin
 from adjudica.study.blocks.filters import Filter
 from adjudica.study.codebook_history import preview
+from adjudica.study.copies import back_up
 from adjudica.study.core import Study
 from adjudica.study.importing import recording
 from adjudica.study.importing.items import import_items
@@ -146,6 +147,23 @@ def test_an_import_that_dies_at_any_point_is_all_or_nothing(new_study, pauses, b
     assert outcomes[-1] == ((2 + added[0], *added[1:]), True)
     assert not bring(study).changes
     assert rows(study, select(job)) == rows(study, select(job_step)) == []
+
+
+@IMPORTS
+def test_a_backup_holds_none_of_an_import_or_all_of_it(new_study, pauses, tmp_path, bring, added):
+    study, backups = new_study(items=2), {}
+
+    def back_up_once_in_each_state():
+        if is_midway(study) not in backups:
+            backups[is_midway(study)] = back_up(study, tmp_path / "kept")
+
+    pauses.do = back_up_once_in_each_state
+    bring(study)
+    pauses.do = lambda: None
+    with Study.open(backups[False]) as before, Study.open(backups[True]) as after:
+        assert (counts(before), counts(after)) == ((2, 0, 0, 0), counts(study))
+        bring(before)
+        assert counts(before) == (2 + added[0], *added[1:])
 
 
 @IMPORTS
