@@ -194,5 +194,6 @@ def _configure(connection: sqlite3.Connection, _record: Any) -> None:
     # The driver would begin only at the first write, after the reads that the write depends on.
     connection.isolation_level = None
     connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA fullfsync = ON")  # On macOS, a plain sync stops at the drive's cache.
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA cache_size = -32768")

@@ -27,9 +27,9 @@ def test_commits_are_durable_and_references_checked(new_study):
     with new_study().read() as db:
         settings = [
             db.exec_driver_sql(f"PRAGMA {name}").scalar()
-            for name in ("journal_mode", "synchronous", "foreign_keys")
+            for name in ("journal_mode", "synchronous", "fullfsync", "foreign_keys")
         ]
-    assert settings == ["wal", 2, 1]
+    assert settings == ["wal", 2, 1, 1]
 
 
 @pytest.mark.parametrize(
