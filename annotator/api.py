@@ -58,7 +58,7 @@ class Study:
             return as_frame(columns.LABELS, evidence(study, db))
 
     def gold(self, *, partial: bool = False, majority: bool = False, min_raters: int = 1) -> pd.DataFrame:
-        """The rows of `export gold`. Refused while anything is disputed or outdated, unless `partial`."""
+        """The rows of `export gold`. Refused while anything is disputed or stale, unless `partial`."""
         if min_raters < 1:
             raise UsageError("min_raters is at least 1.")
         options = Options(partial=partial, majority=majority, min_raters=min_raters)

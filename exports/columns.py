@@ -75,7 +75,7 @@ class Why(StrEnum):
     """Why an answered question has no gold row."""
 
     DISPUTED = "disputed"
-    OUTDATED = "outdated"
+    STALE = "stale"
     WAITING = "waiting"
     EXCLUDED = "excluded"
     UNANSWERED = "unanswered"
@@ -86,7 +86,7 @@ class Why(StrEnum):
 
 WHY_IN_WORDS: dict[str, str] = {
     Why.DISPUTED: "disputed",
-    Why.OUTDATED: "labelled under an outdated definition",
+    Why.STALE: "stale: labelled before a change of definition",
     Why.WAITING: "waiting for a rater or an earlier question",
     Why.EXCLUDED: "excluded by a moderator",
     Why.UNANSWERED: "skipped or not asked",

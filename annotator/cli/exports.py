@@ -22,7 +22,7 @@ Pseudonymise = Annotated[
 def gold(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder for the release.")],
     partial: Annotated[
-        bool, typer.Option("--partial", help="Leave out what is disputed or outdated, instead of refusing.")
+        bool, typer.Option("--partial", help="Leave out what is disputed or stale, instead of refusing.")
     ] = False,
     majority: Annotated[
         bool, typer.Option("--majority", help="Let more than half of the raters settle a dispute.")

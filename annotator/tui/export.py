@@ -32,7 +32,7 @@ _SETTINGS = {
 }
 _WAYS_OUT = {
     Check.DISPUTES: "Rule on them under Moderate, or choose an option on the left.",
-    Check.OUTDATED: "See the Codebook screen, then label them again.",
+    Check.STALE: "See the Codebook screen, then label them again.",
     Check.AGREEMENT: "The Agreement screen shows where raters differ.",
     Check.DUPLICATES: "Open one of each under Find, and rule on it.",
     Check.LEAKAGE: "Split by shares, which keeps them together.",
@@ -40,7 +40,7 @@ _WAYS_OUT = {
 }
 _IF_OVERRIDDEN = {
     Check.DISPUTES: "Disputes are left out. ",
-    Check.OUTDATED: "Outdated labels count as current. ",
+    Check.STALE: "Stale labels count as current. ",
 }
 
 

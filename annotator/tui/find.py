@@ -41,7 +41,7 @@ class FindScreen(StudyScreen):
 
     TITLE = "Find"
     HELP = """Every item, a screenful at a time. Search the text, filter by an answer or a column, and press Enter
-    for an item's whole history. A * marks a label that was given under an outdated wording.
+    for an item's whole history. A * marks a stale label, given before a change of definition.
 
     Other people's labels and the judges' verdicts are hidden until you ask for them or filter by them. What you
     then see is recorded, and your later answers on those items do not count as blind. Nothing is shown about

@@ -17,7 +17,7 @@ class Rules:
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._majority = bool(options.get("majority"))
-        self._keep_stale = "outdated" in options.get("allow", ())
+        self._keep_stale = "stale" in options.get("allow", ())
         self._min_raters = int(options.get("min_raters", 1))
 
     def faults(

@@ -132,15 +132,15 @@ def test_an_empty_release_says_why(new_study, study, out):
     assert "Lower --min-raters" in refusal(study, out, "--partial", "--min-raters", 9)
 
 
-def test_outdated_labels_are_refused_left_out_or_kept(new_study, tmp_path, out):
+def test_stale_labels_are_refused_left_out_or_kept(new_study, tmp_path, out):
     study = new_study(items=2)
     add_labels(study, "ann", {"i1": "yes", "i2": "no"})
     edit_codebook(study, "Is it a scam?", "Is it a swindle?")
     add_labels(study, "ann", {"i1": "no"})
-    assert "--allow outdated" in refusal(study, out)
+    assert "--allow stale" in refusal(study, out)
     assert gold(release(study, out, "--partial")) == {"i1": ("no", "single")}
-    kept = release(study, tmp_path / "kept", "--allow", "outdated")
-    assert len(gold(kept)) == 2 and "1 answer rests" in manifest(kept)["overrides"]["outdated"]
+    kept = release(study, tmp_path / "kept", "--allow", "stale")
+    assert len(gold(kept)) == 2 and "1 answer rests" in manifest(kept)["overrides"]["stale"]
     assert not problems(out) and not problems(kept)
 
 

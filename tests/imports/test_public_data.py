@@ -126,7 +126,7 @@ def test_potato(bench, file):
     assert bench.run("agreement")["fleiss"]["value"] == pytest.approx(0.6708, abs=5e-5)
     assert bench.bring("labels", "tools/potato/adjudicated.csv")["rulings"] == 16
     bench.run("export", "gold", bench.study.folder / "gold")
-    assert (bench.study.folder / "gold/gold.jsonl").read_text().count('"label": "yes", "basis"') == 16
+    assert (bench.study.folder / "gold/gold.jsonl").read_text().count('"label":"yes","basis"') == 16
 
 
 def test_inspect(bench):

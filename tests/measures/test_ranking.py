@@ -111,7 +111,7 @@ def test_scores_under_an_earlier_codebook(study):
     edit_codebook(study, "Is it a scam?", "Is it a fraud?")
     assert "No judge has answered" in adjudica("rank", study=study).err
     add_verdicts(study, "judge", spelled("yyyynnnn"))
-    assert "24 under an outdated definition" in adjudica("rank", study=study).err
+    assert "24 stale, as" in adjudica("rank", study=study).err
     add_labels(study, "al", spelled("yyyynnnn"), round_name="again")
     assert judge(study)["accuracy"]["value"] == 1
     assert judge(study, "judge", "--codebook-version", 1)["accuracy"]["value"] == 0.75

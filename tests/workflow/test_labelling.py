@@ -242,6 +242,7 @@ def test_a_name_close_to_a_known_one_is_questioned(new_study, typed, meant):
     assert people.lookalike(study, typed) == meant
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("in_round", [False, True])
 def test_starting_and_answering_cost_the_same_in_a_large_study(new_study, in_round):
     def database_steps(size):

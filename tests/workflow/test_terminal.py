@@ -55,6 +55,7 @@ def imports_of(*arguments):
     )
 
 
+@pytest.mark.sqlite_only
 def test_labelling_imports_nothing_slow(new_study):
     study = new_study(items=2)
     with labelling(study, python=imports_of(*SLOW, *UNNEEDED, "textual")) as terminal:

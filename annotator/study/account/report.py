@@ -108,7 +108,7 @@ def _flow(facts: Facts, db: Connection, gold: Selection) -> Table:
     steps: list[tuple[str, int, dict[str, int]]] = [
         ("Rows read", sum(counts.get("rows", 0) for counts in read), lost),
         ("Items", items.count(db), {"labelled by raters": flow.items}),
-        ("Labels", flow.labels, {"outdated": flow.stale}),
+        ("Labels", flow.labels, {"stale": flow.stale}),
         ("No label given", flow.unsure + flow.skipped, {"can't tell": flow.unsure, "skipped": flow.skipped}),
         ("Verdicts", sum(judged.values()), {s.value: n for s, n in judged.items() if s != "ok"}),
         ("Rulings", flow.rulings, rulings),

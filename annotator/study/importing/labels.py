@@ -44,7 +44,7 @@ def import_labels(
             table.source.note(f"Left out {counted(others.total(), 'answer')} to other questions: {listed}.")
         if found.stale:
             table.source.note(
-                f"Left out {counted(found.stale, 'answer')} given under an outdated definition."
+                f"Left out {counted(found.stale, 'stale answer')}, given before a change of definition."
             )
         if not found.items:
             raise AdjudicaError(

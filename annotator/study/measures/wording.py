@@ -24,7 +24,7 @@ _REASONS = {
     "skipped": "skipped",
     "not_blind": "given after seeing other answers",
     "targeted": "on items not picked at random",
-    "stale": "under an outdated definition",
+    "stale": "stale, as their definition has changed",
     "later": "on items that the rater had already labelled",
     "tied": "with a tied vote, which count for correlations only",
     "excluded": "excluded by a moderator",

@@ -54,11 +54,11 @@ def unsettled(selection: Selection) -> Iterator[Failure]:
             f"{counted(disputed, 'dispute is', 'disputes are')} open.",
             f"Rule with `adjudica moderate --as NAME`, or leave them out with --partial.{majority}",
         )
-    if outdated := reasons.get(Why.OUTDATED, 0) + selection.kept_outdated:
+    if stale := reasons.get(Why.STALE, 0) + selection.kept_stale:
         yield Failure(
-            Check.OUTDATED,
-            f"{counted(outdated, 'answer rests', 'answers rest')} on labels under an outdated definition"
-            f"{', which count as if they were current' if selection.kept_outdated else ''}.",
+            Check.STALE,
+            f"{counted(stale, 'answer rests', 'answers rest')} on stale labels"
+            f"{', which count as if they were current' if selection.kept_stale else ''}.",
             "See `adjudica codebook diff`, then deal them again with `adjudica round new NAME --raters A,B "
             "--pick stale`, or leave them out with --partial.",
         )

@@ -17,7 +17,7 @@ from adjudica.study.release.splits import Division, divide
 
 _WAYS_IN: dict[str, str] = {
     Why.DISPUTED: "Rule with `adjudica moderate --as NAME`.",
-    Why.OUTDATED: "See `adjudica codebook diff`, or count the labels as they are with --allow outdated.",
+    Why.STALE: "See `adjudica codebook diff`, or count the labels as they are with --allow stale.",
     Why.WAITING: "Finish the round, or end it with `adjudica round close NAME`.",
     Why.FEW_RATERS: "Lower --min-raters.",
     Why.BLOCK: "Leave out --no-blocks.",
@@ -113,7 +113,7 @@ def prepare(study: Study, db: Connection, options: Options) -> Draft:
         *checks.conflicting_twins(study, db, selection),
         *checks.leaks(division),
     ]
-    allowed = options.allow | ({Check.DISPUTES, Check.OUTDATED} if options.partial else set())
+    allowed = options.allow | ({Check.DISPUTES, Check.STALE} if options.partial else set())
     answered = {*pks, *(row.item for row in selection.left_out)}
     return Draft(
         selection,

@@ -10,7 +10,7 @@ class Check(StrEnum):
     """What a release is refused for, unless the check is overridden by name."""
 
     DISPUTES = "disputes"
-    OUTDATED = "outdated"
+    STALE = "stale"
     AGREEMENT = "agreement"
     DUPLICATES = "duplicates"
     LEAKAGE = "leakage"
@@ -26,7 +26,7 @@ class Check(StrEnum):
 @dataclass(frozen=True)
 class Options:
     partial: bool = False
-    """Leave out what is disputed or outdated, instead of refusing."""
+    """Leave out what is disputed or stale, instead of refusing."""
     min_raters: int = 1
     majority: bool = False
     no_blocks: bool = False

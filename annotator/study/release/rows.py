@@ -70,7 +70,7 @@ class Rows:
 
     def _votes_maker(self) -> Callable[[str, tuple[Given, ...]], Row]:
         """Most items have the same labels as some other, and then share these columns."""
-        study, keep_stale = self._study, Check.OUTDATED in self._options.allow
+        study, keep_stale = self._study, Check.STALE in self._options.allow
         as_row = label_row_maker(self._db)
 
         @lru_cache(_REMEMBERED)

@@ -40,8 +40,8 @@ class Selection:
     left_out: list[LeftOut] = field(default_factory=list)
     split_votes: int = 0
     """Disputes that accepting majorities would settle."""
-    kept_outdated: int = 0
-    """Gold rows that are there, or are what they are, only because outdated labels were allowed."""
+    kept_stale: int = 0
+    """Gold rows that are there, or are what they are, only because stale labels were allowed."""
 
     def bases(self) -> dict[str, int]:
         counts = Counter(row.basis for row in self.gold)
@@ -62,7 +62,7 @@ def frozen(study: Study) -> Iterator[tuple[Study, Connection]]:
 
 
 def select(study: Study, db: Connection, options: Options) -> Selection:
-    keep_stale, found = Check.OUTDATED in options.allow, Selection()
+    keep_stale, found = Check.STALE in options.allow, Selection()
     for case in cases(_by_majority(study) if options.majority else study, db, keep_stale=keep_stale):
         if (why := _why_not(case, options)) is not None:
             found.left_out.append(LeftOut(case.item, case.question.id, why))
@@ -73,7 +73,7 @@ def select(study: Study, db: Connection, options: Options) -> Selection:
             found.gold.append(Gold(case.item, case.question.id, *case.gold, reason, *block))
     if keep_stale:
         strict = select(study, db, replace(options, allow=frozenset()))
-        found.kept_outdated = len(set(found.gold) - set(strict.gold))
+        found.kept_stale = len(set(found.gold) - set(strict.gold))
     return found
 
 
@@ -91,13 +91,13 @@ def _has_majority(case: Case) -> bool:
 
 def _why_not(case: Case, options: Options) -> Why | None:
     if case.gold is None:
-        return Why.OUTDATED if case.dispute is Dispute.STALE else _NOT_GOLD[case.state]
+        return Why.STALE if case.dispute is Dispute.STALE else _NOT_GOLD[case.state]
     if case.gold.basis is Basis.RULING:
         return None
     if case.gold.basis is Basis.BLOCK:
         return Why.BLOCK if options.no_blocks else None
     if any(vote.stale and vote.value is not None for vote in case.votes):
-        return Why.OUTDATED
+        return Why.STALE
     return Why.FEW_RATERS if len(case.values) < options.min_raters else None
 
 
