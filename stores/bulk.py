@@ -9,19 +9,26 @@ from sqlalchemy import Dialect, Insert, Table
 
 from adjudica.stores.sql import Connection
 
-_WORTH_COPYING = 20
+_MANY = 20
 
 
 def insert_many(db: Connection, into: Table | Insert, rows: Sequence[Mapping[str, Any]]) -> None:
     """The rows have the same keys, of which those that are no column are ignored."""
     if rows and db.dialect.positional:
         # SQLAlchemy's work on a row costs more than SQLite's.
-        statement, in_order = _compiled(into, db.dialect, tuple(rows[0]))
+        statement, in_order = _compiled(into, db.dialect, _filled(rows))
         db.exec_driver_sql(statement, list(map(in_order, rows)))
-    elif isinstance(into, Table) and len(rows) >= _WORTH_COPYING:
+    elif isinstance(into, Table) and len(rows) >= _MANY:
         _copy_to_postgres(db, into, rows)
     elif rows:
         db.execute(_insert(into), rows)
+
+
+def _filled(rows: Sequence[Mapping[str, Any]]) -> tuple[str, ...]:
+    """Python is slow to bind a None, so many rows go without their empty columns."""
+    if len(rows) < _MANY:
+        return tuple(rows[0])
+    return tuple(name for name in rows[0] if any(row[name] is not None for row in rows))
 
 
 def _copy_to_postgres(db: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -36,7 +43,7 @@ def _insert(into: Table | Insert) -> Insert:
     return into.insert() if isinstance(into, Table) else into
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def _compiled(
     into: Table | Insert, dialect: Dialect, names: tuple[str, ...]
 ) -> tuple[str, Callable[[Any], Any]]:

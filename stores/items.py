@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from json.encoder import encode_basestring_ascii as _quoted
 from typing import Any, NamedTuple
 
+import pydantic_core
 from sqlalchemy import ColumnElement, bindparam, func, select
 
 from adjudica.codebooks.items import Item, Text, Turn
@@ -132,7 +133,14 @@ def matching(where: Mapping[str, Sequence[str]]) -> list[ColumnElement[bool]]:
 
 
 def _body(source: Item) -> str:
-    return _json_list((source.prompt, *source.texts))
+    return f"[{','.join([_json_text(part) for part in (source.prompt, *source.texts)])}]"
+
+
+def _json_text(text: Text) -> str:
+    """The same as `to_json`. Pydantic's encoder is several times quicker, and spells these texts alike."""
+    if type(text) is str and text.isascii() and "\x7f" not in text:
+        return pydantic_core.to_json(text).decode()
+    return to_json(text)
 
 
 def _json_list(parts: Iterable[object]) -> str:
@@ -146,7 +154,9 @@ def _json_object(named: Mapping[str, str]) -> str:
 
 
 def _digest(source: Item, body: str) -> str | None:
-    return hashlib.sha256(body.encode()).hexdigest()[:24] if source.texts or source.prompt else None
+    return (
+        hashlib.blake2b(body.encode(), digest_size=12).hexdigest() if source.texts or source.prompt else None
+    )
 
 
 def _item(row: Sequence[Any]) -> Item:

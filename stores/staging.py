@@ -47,6 +47,10 @@ CREATE TABLE head (
 CREATE TABLE content (n INTEGER PRIMARY KEY, meta, body);
 CREATE TABLE item (pk INTEGER PRIMARY KEY, id TEXT UNIQUE, digest TEXT, withdrawn);
 """
+_ADD_HEAD = {
+    4: "INSERT INTO head (row, id, digest, shuffle) VALUES (?, ?, ?, ?)",
+    7: "INSERT INTO head (row, id, digest, shuffle, grp, system, second) VALUES (?, ?, ?, ?, ?, ?, ?)",
+}
 _INDEXES = """
 CREATE INDEX head_id ON head (id);
 CREATE INDEX head_digest ON head (digest);
@@ -113,9 +117,12 @@ def staged(new: Iterable[tuple[int, Item]], seed: int) -> Iterator["Stage"]:
                 scratch.executescript(_TABLES)
                 for chunk in chunks(new, 200):
                     encoded = [(row, *items.encode(source, seed)) for row, source in chunk]
-                    heads, contents = [row[:7] for row in encoded], [row[7:] for row in encoded]
-                    scratch.executemany("INSERT INTO head VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 'new')", heads)
-                    scratch.executemany("INSERT INTO content VALUES (NULL, ?, ?)", contents)
+                    # Python is slow to bind a None, and most files have no group or system.
+                    width = 4 if all(row[4:7] == (None, None, None) for row in encoded) else 7
+                    scratch.executemany(_ADD_HEAD[width], [row[:width] for row in encoded])
+                    scratch.executemany(
+                        "INSERT INTO content VALUES (NULL, ?, ?)", [row[7:] for row in encoded]
+                    )
                 scratch.executescript(_INDEXES)
                 yield Stage(scratch)
         except sqlite3.OperationalError as error:

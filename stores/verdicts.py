@@ -50,6 +50,8 @@ class Verdict(NamedTuple):
 
 
 _READ = select(*verdict.c[Verdict._fields]).where(CURRENT)
+_SAME = [verdict.c[name] == bindparam(f"same_{name}") for name in ("question", "judge", "item")]
+_SUPERSEDE = verdict.update().where(CURRENT, *_SAME).values(current=False)
 
 
 def judges(db: Connection) -> list[Judge]:
@@ -70,10 +72,9 @@ def register(db: Connection, name: str, model: str = IMPORTED, fingerprint: str 
 
 def record(db: Connection, new: Iterable[Verdict]) -> None:
     """Store verdicts given under the judges' and questions' present versions, and make them current."""
-    same = [verdict.c[name] == bindparam(f"same_{name}") for name in ("question", "judge", "item")]
     for chunk in chunks(new):
         keys = [{"same_question": v.question, "same_judge": v.judge, "same_item": v.item} for v in chunk]
-        db.execute(verdict.update().where(CURRENT, *same).values(current=False), keys)
+        db.execute(_SUPERSEDE, keys)
         stamp = {"current": True, "at": now()}
         rows = [
             v._asdict()

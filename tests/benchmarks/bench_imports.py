@@ -36,16 +36,23 @@ def bare(path, database):
         db.commit()
 
 
+def trial(path, folder):
+    with Study.create(folder, YES_NO) as study:
+        return cpu_seconds(import_items, study, ItemRequest(str(path))), cpu_seconds(
+            bare, path, folder / "bare.db"
+        )
+
+
 def measure(bench):
     folder, filtering = bench.scratch / "one size", {}
     for size in bench.sizes:
         folder.mkdir()
         write_items(path := folder / "items.csv", size)
-        baseline = cpu_seconds(bare, path, folder / "bare.db")
-        with Study.create(folder / "study", YES_NO) as study:
+        trials = [trial(path, folder / str(number)) for number in range(3 if size <= PROMISED else 1)]
+        ours, baseline = map(min, zip(*trials, strict=True))
+        with Study.create(folder / "filtered", YES_NO) as study:
             where = ("--where", "issue=rare", "--dry-run", "--study", study.folder)
             filtering[size] = adjudica("import", "items", path, *where).peak
-            ours = cpu_seconds(import_items, study, ItemRequest(str(path)))
         yield Row(
             "`import items`", size, ours, baseline, "csv and executemany", 4 if size >= PROMISED else None
         )

@@ -35,10 +35,10 @@ class Rater:
         self.work = Labelling(Study.open(location), name)
         self.confirmed, self.waits, self.refusals = {}, [], []
 
-    def label(self):
+    def label(self, labels=LABELS_EACH):
         generator = random.Random(self.name)
         with self.work.study:
-            while len(self.confirmed) < LABELS_EACH:
+            while len(self.confirmed) < labels:
                 time.sleep(generator.uniform(0, 2 * self.pause))
                 item, value, start = self.work.task.item.id, generator.choice(["yes", "no"]), time.monotonic()
                 try:
@@ -67,7 +67,7 @@ def measure(bench):
             == 0
         )
         alone = Rater(study.location, names[0], pause=0.05)
-        alone.label()
+        alone.label(90)
         team = [Rater(study.location, name) for name in names[1:]]
         with running(study) as doomed, running(study) as survivor, ThreadPoolExecutor(RATERS) as pool:
             labelling = [pool.submit(rater.label) for rater in team]

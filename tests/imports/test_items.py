@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from adjudica.codebooks.items import Item, Turn
 from adjudica.stats.near_duplicates import near_duplicate_groups
-from adjudica.stores import batches
+from adjudica.stores import batches, items
 from adjudica.study.importing.items import import_items
 from adjudica.study.importing.requests import ItemRequest
 from support.commands import adjudica
@@ -219,3 +219,9 @@ def test_any_table_of_text_survives_import_export_and_import(new_study, tmp_path
         assert {id: (item.prompt, item.texts) for id, item in stored_items(copy).items()} == {
             id: (item.prompt, item.texts) for id, item in expected.items()
         }
+
+
+@given(st.lists(st.text(st.characters(max_codepoint=127)) | st.text(), min_size=2, max_size=3))
+def test_a_text_is_spelled_one_way_whichever_encoder_takes_it(texts):
+    body = items.encode(Item("a", tuple(texts[1:]), texts[0]), 0).body
+    assert body == json.dumps(texts, separators=(",", ":"))

@@ -12,7 +12,6 @@ from adjudica.stores import items
 from adjudica.stores.database import ConnectionLostError
 from adjudica.stores.replies import StoredReply
 from adjudica.study.core import Study
-from adjudica.study.judging import computing
 from adjudica.study.judging.adoption import Judge
 from adjudica.study.judging.asking import Ask, Asker, answer_of
 from adjudica.study.judging.recording import Quotations, Recorder, total
@@ -55,6 +54,8 @@ class Answering:
             if settings.is_llm:
                 await _by_model(asker, question, pages, self._offline)
                 continue
+            from adjudica.study.judging import computing
+
             try:
                 await asyncio.to_thread(computing.compute, asker, question, pages)
             except computing.NothingToGoOn as error:

@@ -12,6 +12,7 @@ from adjudica.stores.verdicts import Verdict
 from adjudica.study.judging.asking import Asker
 
 _TELLING_LENGTH = 30
+_EDGES = "….\"' "
 
 
 class Recorder:
@@ -71,7 +72,8 @@ class Quotations:
         whole = folded(item.full_text)
         if any(len(example) >= _TELLING_LENGTH and example in whole for example in self._examples):
             return True
-        texts = [_bare(plain(text)) for text in item.texts]
+        alone = len(item.texts) == 1 and not item.prompt
+        texts = [whole.strip(_EDGES)] if alone else [_bare(plain(text)) for text in item.texts]
         return any(t in self._examples or (len(t) >= _TELLING_LENGTH and t in self._prose) for t in texts)
 
 
@@ -82,4 +84,4 @@ def total(amounts: Iterable[float | None]) -> float | None:
 
 
 def _bare(text: str) -> str:
-    return folded(text).strip("….\"' ")
+    return folded(text).strip(_EDGES)

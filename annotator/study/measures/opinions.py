@@ -60,8 +60,7 @@ def opinions(study: Study, viewer: str, pk: int, question_id: str, *, with_verdi
     return Opinions(
         item,
         labels=[
-            said(v.rater, v.status, v.value, v.note, "stale" * v.stale)
-            for v in (case.votes if case else ())
+            said(v.rater, v.status, v.value, v.note, "stale" * v.stale) for v in (case.votes if case else ())
         ],
         ruling=ruling and said(ruling.moderator, ruling.status, ruling.value, ruling.reason),
         verdicts=[
