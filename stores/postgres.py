@@ -183,6 +183,7 @@ class PostgresDatabase(Database):
                 "Check the address and that the server is running. "
                 "A password goes in ~/.pgpass or $PGPASSWORD.",
             ) from None
+        connection.server_cursor_factory = _StreamCursor
         connection.adapters.register_dumper(str, _TextDumper)
         for name in ("varchar", "text"):
             connection.adapters.register_loader(name, _TextLoader)
@@ -224,6 +225,11 @@ class _AdvisoryLock:
             with suppress(DBAPIError):
                 db.exec_driver_sql(f"SELECT pg_advisory_unlock({_THIS_STUDY}, {self._key})")
             db.close()
+
+
+class _StreamCursor(psycopg.ServerCursor[Any]):
+    def __del__(self, _warn: Any = None) -> None:
+        """A stream may be left half read: the end of its transaction closes it, so there is nothing to warn of."""
 
 
 # PostgreSQL's text cannot hold NUL, so it is stored as a pair of characters that Unicode keeps for such use.

@@ -1,5 +1,6 @@
 """What only a server can do to a study: go away, keep secrets, and have several users' copies of one codebook."""
 
+import gc
 import socket
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from sqlalchemy import select
 
 import adjudica as api
 from adjudica.codebooks.errors import AdjudicaError
+from adjudica.stores import items
 from adjudica.stores.database import ConnectionLostError
 from adjudica.stores.schema import label_event
 from adjudica.study.core import Study
@@ -170,3 +172,12 @@ def test_a_database_with_other_tables_is_left_alone(postgres):
     place = postgres.empty_place()
     postgres.run(f"CREATE TABLE {place.rpartition('%3D')[2]}.orders (id int)")
     assert "holds other tables" in adjudica("init", place, "--codebook", "refusal").err
+
+
+def test_a_stream_can_be_left_half_read(new_study):
+    study = new_study(items=50)
+    with study.read() as db:
+        assert next(items.stream(db))[1].id == "i1"
+    gc.collect()
+    with study.read() as db:
+        assert db.exec_driver_sql("SELECT count(*) FROM pg_cursors WHERE name <> ''").scalar() == 0
