@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from json.encoder import encode_basestring_ascii as _quoted
 from typing import Any, NamedTuple
 
@@ -18,7 +18,6 @@ _WHOLE = select(
     *item.c["pk", "id", "group", "system", "second_system"], *item_content.c["meta", "body"]
 ).join_from(item, item_content)
 _ONE = _WHOLE.where(item.c.pk == bindparam("pk"))
-_QUICK: dict[type, Callable[[Any], str]] = {str: _quoted, int: str}
 _AMONG = item.c.pk.in_(bindparam("pks", expanding=True))
 _SOME = _WHOLE.where(_AMONG)
 _IDS = select(item.c.pk, item.c.id).where(_AMONG)
@@ -133,24 +132,24 @@ def matching(where: Mapping[str, Sequence[str]]) -> list[ColumnElement[bool]]:
 
 
 def _body(source: Item) -> str:
-    return f"[{','.join([_json_text(part) for part in (source.prompt, *source.texts)])}]"
+    return _json_list((source.prompt, *source.texts))
 
 
-def _json_text(text: Text) -> str:
-    """The same as `to_json`. Pydantic's encoder is several times quicker, and spells these texts alike."""
-    if type(text) is str and text.isascii() and "\x7f" not in text:
-        return pydantic_core.to_json(text).decode()
-    return to_json(text)
+def _json_value(value: object) -> str:
+    """The same as `to_json`. Pydantic's encoder is several times quicker, and spells plain texts alike."""
+    if type(value) is str:
+        plain = value.isascii() and "\x7f" not in value
+        return pydantic_core.to_json(value).decode() if plain else _quoted(value)
+    return str(value) if type(value) is int else to_json(value)
 
 
 def _json_list(parts: Iterable[object]) -> str:
     """The same as `to_json`, which is several times slower on a list than on its strings."""
-    return "[" + ",".join([_QUICK.get(type(part), to_json)(part) for part in parts]) + "]"
+    return "[" + ",".join(map(_json_value, parts)) + "]"
 
 
 def _json_object(named: Mapping[str, str]) -> str:
-    pairs = [f"{_quoted(name)}:{_QUICK.get(type(part), to_json)(part)}" for name, part in named.items()]
-    return "{" + ",".join(pairs) + "}"
+    return "{" + ",".join([f"{_quoted(name)}:{_json_value(part)}" for name, part in named.items()]) + "}"
 
 
 def _digest(source: Item, body: str) -> str | None:

@@ -3,7 +3,7 @@
 import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -107,11 +107,8 @@ class PostgresDatabase(Database):
         from adjudica.stores.copying import copy
         from adjudica.stores.sqlite import SqliteDatabase
 
-        target = SqliteDatabase.create(path)
-        try:
+        with closing(SqliteDatabase.create(path)) as target:
             copy(self, target)
-        finally:
-            target.close()
 
     def begun(self, statements: str) -> tuple[Connection, tuple[Any, ...]]:
         """A connection on which they have run, and the row that the last one gave."""

@@ -10,7 +10,6 @@ from adjudica.codebooks.errors import AdjudicaError
 from adjudica.codebooks.files import parse_codebook, read_text_file
 from adjudica.codebooks.model import Codebook, Question
 from adjudica.stores import jobs, questions, stopping, studies
-from adjudica.stores.addresses import is_address
 from adjudica.stores.database import Database
 from adjudica.stores.hazards import hazard
 from adjudica.stores.sql import Connection
@@ -18,7 +17,7 @@ from adjudica.stores.stopping import reading_until as reading_until
 from adjudica.study import locations, revisions
 from adjudica.study.editable import own_copy, shared_copy
 from adjudica.study.jobs import finish
-from adjudica.study.locations import DATABASE, Location
+from adjudica.study.locations import Location
 from adjudica.study.revisions import CODEBOOK
 
 JUDGES = "judges.toml"
@@ -58,9 +57,8 @@ class Study:
     @classmethod
     def create(cls, location: Location, codebook_text: str, *, seed: int = 0, notice: str = "") -> Self:
         codebook = parse_codebook(codebook_text)
-        folder = locations.folder_of(location)
-        if not is_address(location) and not (folder / DATABASE).exists():
-            _refuse_another_codebook(folder / CODEBOOK, codebook_text)
+        if not locations.holds_study(location):
+            _refuse_another_codebook(locations.folder_of(location) / CODEBOOK, codebook_text)
 
         def fill(db: Connection) -> None:
             studies.create(db, locations.name_of(location), seed, notice)
